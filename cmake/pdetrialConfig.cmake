@@ -1,0 +1,14 @@
+include(CMakeFindDependencyMacro)
+find_dependency(Eigen3)
+find_dependency(fmt)
+find_dependency(nlohmann_json)
+find_dependency(OpenMP COMPONENTS CXX)
+find_dependency(Torch)
+include(${CMAKE_CURRENT_LIST_DIR}/pdetrialTargets.cmake)
+
+# Builds a plug-in, method.so, from these sources. Link it to pdetrial::solvers or pdetrial::neural.
+function(pdetrial_add_method target)
+  add_library(${target} MODULE ${ARGN})
+  set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME method CXX_SCAN_FOR_MODULES OFF)
+  target_link_options(${target} PRIVATE LINKER:--no-undefined)
+endfunction()

@@ -1,0 +1,33 @@
+# What pdetrial needs to build, run and test. ./pdetrial and ./dev create it in .env/.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # Toolchain
+  - gxx=15
+  - cmake=4
+  - ninja=1.13
+  - ccache=4
+  - mold=2.40
+  # Libraries
+  - libtorch=2.13.*=cpu_generic*
+  - libopenblas=0.3.*=openmp*
+  - openblas=0.3.*=openmp*
+  - benchmark=1.9
+  - catch2=3
+  - cli11=2
+  - eigen=5.0
+  - fmt=12.1
+  - indicators=2.3
+  - libhwy=1
+  - nlohmann_json=3.12
+  - reproc-cpp=14.2
+  - suitesparse=7.10
+  - tomlplusplus=3.3
+  - cgal-cpp=6
+  - libboost-headers=1
+  - libpng=1.6
+  - xxhash=0.8
+  - vl-convert-python=1.9
+  - python=3.12
+  - pip
