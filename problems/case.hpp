@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "problems/files.hpp"
+#include "problems/problem.hpp"
+
+namespace pdetrial::problems {
+
+using Parameters = std::map<std::string, double>;
+
+/// The unknowns' values at points, which is all that scoring needs.
+struct Reference {
+  Matrix points;
+  /// Quadrature weights; empty where the points are not a rule. Points on the boundary have weight zero.
+  Vector weights;
+  /// A column for each unknown.
+  Matrix values;
+  /// The reference's own relative L2 error.
+  double error = 0;
+};
+
+/// A relation as the user typed it, and where.
+struct Typed {
+  std::string text;
+  std::string location;
+};
+
+/// A problem file: the Problem that methods see, and all that they must not see.
+struct Case {
+  std::string name;
+  std::string description;
+  Parameters parameters;
+  Problem problem;
+
+  /// An expression for each unknown, or none.
+  std::vector<Expr> exact;
+  std::optional<Reference> reference;
+
+  /// In the order of the problem's own lists.
+  std::vector<Typed> equations;
+  std::vector<Typed> conditions;
+  std::vector<Typed> constraints;
+
+  TextFile file;
+  /// The files that it refers to, by the path that it gives.
+  std::map<std::string, TextFile> data_files;
+
+  /// A hash of the mathematics and the reference. Names, comments and layout do not enter.
+  [[nodiscard]] std::string hash() const;
+};
+
+/// Reads a problem file and makes the checks of `checks.hpp`. `overrides` replace declared parameters.
+Case load_case(const TextFile& file, const Parameters& overrides = {});
+/// The same, for a built-in name or a path.
+Case load_case(const std::string& name, const Parameters& overrides = {});
+
+}  // namespace pdetrial::problems

@@ -1,0 +1,108 @@
+#include "problems/csv.hpp"
+
+#include <fmt/ranges.h>
+#include <strings.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <sstream>
+
+#include "problems/error.hpp"
+
+namespace pdetrial::problems {
+namespace {
+
+std::string trimmed(const std::string& text, const char* padding = " \t\r") {
+  const std::size_t first = text.find_first_not_of(padding);
+  return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(padding) - first + 1);
+}
+
+std::vector<std::string> cells_of(const std::string& line, char separator) {
+  std::vector<std::string> cells(1);
+  bool quoted = false;
+  for (const char c : line) {
+    if (c == '"') {
+      quoted = !quoted;
+    } else if (c != separator || quoted) {
+      cells.back() += c;
+    } else if (separator != ' ' || !cells.back().empty()) {
+      cells.emplace_back();
+    }
+  }
+  for (std::string& cell : cells) cell = trimmed(cell);
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  return cells;
+}
+
+char separator_of(const std::string& header) {
+  for (const char candidate : {'\t', ';', ',', '|'}) {
+    if (header.find(candidate) != std::string::npos) return candidate;
+  }
+  return ' ';
+}
+
+}  // namespace
+
+NumberTable::NumberTable(const TextFile& file, const std::vector<std::string>& expected) : path_(file.path) {
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  std::istringstream text(file.text.substr(file.text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0));
+  char separator = 0;
+  std::string line;
+  for (int number = 1; std::getline(text, line); ++number) {
+    if (separator == 0) {
+      line = trimmed(line, " \r#%");
+      header_ = cells_of(line, separator_of(line));
+      if (std::ranges::any_of(expected, [&](const std::string& name) { return has(name); }))
+        separator = separator_of(line);
+    } else if (auto cells = cells_of(line, separator);
+               !cells.empty() && !line.starts_with('#') && !line.starts_with('%')) {
+      rows_.push_back(std::move(cells));
+      lines_.push_back(number);
+      if (rows_.back().size() > header_.size()) {
+        throw InputError("{}: {} cells under a header of {}; decimal commas need ';' between cells",
+                         location_of(std::ssize(rows_) - 1), rows_.back().size(), header_.size());
+      }
+    }
+  }
+  if (separator == 0)
+    throw InputError("{}: no header (in UTF-8) names the columns {}", path_, fmt::join(expected, ", "));
+  if (rows_.empty()) throw InputError("{}: there are no rows under the header", path_);
+}
+
+Index NumberTable::find(const std::string& name) const {
+  auto found = std::ranges::find(header_, name);
+  if (found == header_.end()) {
+    found = std::ranges::find_if(
+        header_, [&](const std::string& other) { return strcasecmp(other.c_str(), name.c_str()) == 0; });
+  }
+  return found == header_.end() ? -1 : found - header_.begin();
+}
+
+std::string NumberTable::location_of(Index row) const { return fmt::format("{}, line {}", path_, lines_[row]); }
+
+double NumberTable::number(Index row, Index column) const {
+  const std::string typed = column < std::ssize(rows_[row]) ? rows_[row][column] : "";
+  std::string cell = typed.substr(typed.starts_with('+') ? 1 : 0);
+  std::ranges::replace(cell, ',', '.');
+  double value = 0;
+  const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), value);
+  if (error != std::errc() || end != cell.data() + cell.size() || !std::isfinite(value)) {
+    throw InputError("{}: '{}' in column '{}' is not a finite number", location_of(row), typed, header_[column]);
+  }
+  return value;
+}
+
+Matrix NumberTable::columns(const std::vector<std::string>& names) const {
+  Matrix values(std::ssize(rows_), std::ssize(names));
+  for (Index j = 0; j < values.cols(); ++j) {
+    const Index column = find(names[j]);
+    if (column < 0) throw InputError("{}: no column '{}' among {}", path_, names[j], fmt::join(header_, ", "));
+    if (std::ranges::count(header_, header_[column]) > 1)
+      throw InputError("{}: two columns are named '{}'", path_, names[j]);
+    for (Index i = 0; i < values.rows(); ++i) values(i, j) = number(i, column);
+  }
+  return values;
+}
+
+}  // namespace pdetrial::problems
