@@ -1,0 +1,27 @@
+#pragma once
+
+#include <vector>
+
+#include "problems/domain.hpp"
+
+namespace pdetrial::fem {
+
+using problems::Expr;
+
+/// An equation as `source + sum_i d_i flux[i] + sum_ij d_i d_j moment[i][j]`, ready to be integrated by parts.
+/// No part has a derivative in space above half the equation's order. The moment is symmetric.
+struct ConservationLaw {
+  Expr source;
+  std::vector<Expr> flux;
+  std::vector<std::vector<Expr>> moment;
+  bool fourth_order = false;
+};
+
+/// Calls `solvers::unsupported` where the equation is not linear in its highest derivatives.
+ConservationLaw as_conservation_law(const Expr& equation, const problems::Domain& domain);
+
+/// `equation`, divided by the coefficient of its highest derivative if that jumps, since it could not be moved inside
+/// a derivative.
+Expr with_continuous_coefficients(const Expr& equation, const problems::Domain& domain);
+
+}  // namespace pdetrial::fem

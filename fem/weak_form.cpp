@@ -1,0 +1,205 @@
+#include "fem/weak_form.hpp"
+
+#include <fmt/format.h>
+
+#include "fem/conservation_law.hpp"
+#include "problems/analysis.hpp"
+#include "problems/calculus.hpp"
+#include "solvers/numerics/structure.hpp"
+
+namespace pdetrial::fem {
+namespace {
+
+using numerics::along_normal;
+using numerics::space_order_of;
+using problems::extended;
+using problems::Problem;
+using solvers::unsupported;
+
+using Normal = std::vector<Expr>;
+
+/// Adds one equation to the weak form, tested with the functions of the unknown that it governs.
+class FormBuilder {
+ public:
+  FormBuilder(const Problem& problem, int unknown, int degree, WeakForm& form)
+      : problem_(problem),
+        domain_(problem.domain),
+        dimension_(domain_.space_dimension()),
+        unknown_(unknown),
+        degree_(degree),
+        equation_(problem.equations[governing_equations(problem)[unknown]]),
+        law_(as_conservation_law(equation_, domain_)),
+        form_(form) {}
+
+  void build() {
+    add_cells();
+    add_streamline_diffusion();
+    if (law_.fourth_order) add_interior_penalty();
+    for (int side = 0; side < std::ssize(domain_.sides); ++side) {
+      if (domain_.is_initial(side) || domain_.is_periodic(side)) continue;
+      std::vector<Expr> conditions = numerics::conditions_by_unknown(problem_, side)[unknown_];
+      if (conditions.size() > (law_.fourth_order ? 2U : 1U)) refuse(side, "has more than its share of conditions");
+      const bool value_given = !conditions.empty() && space_order_of(conditions[0], domain_) == 0;
+      if (value_given) {
+        add_essential(side, conditions[0]);
+        conditions.erase(conditions.begin());
+      }
+      if (law_.fourth_order) {
+        add_plate_side(side, value_given, conditions);
+      } else if (!value_given) {
+        add_flux_side(side, conditions);
+      }
+    }
+  }
+
+ private:
+  [[noreturn]] void refuse(int side, std::string_view fault) const {
+    unsupported(fmt::format("for {}, the side '{}' {}", problem_.unknowns[unknown_], domain_.sides[side].name, fault));
+  }
+
+  [[nodiscard]] Expr test(problems::Derivative derivative = {}) const {
+    return Expr::jet(unknown_, std::move(derivative));
+  }
+
+  /// Adds `coefficient` times `tested`, which is linear in jets that stand for test functions.
+  static void add(Form& form, const Expr& coefficient, const Expr& tested) {
+    for (const Expr& jet : jets_of(tested)) form[jet] += coefficient * partial(tested, jet);
+  }
+
+  [[nodiscard]] Expr slope(const Normal& normal) const {
+    Expr sum;
+    for (int i = 0; i < dimension_; ++i) sum += normal[i] * test({i});
+    return sum;
+  }
+
+  [[nodiscard]] Expr normal_moment(const Normal& normal) const {
+    Expr sum;
+    for (int i = 0; i < dimension_; ++i) sum += normal[i] * dot(law_.moment[i], normal);
+    return sum;
+  }
+
+  /// The part of a moment that is linear in this unknown's second derivatives, as a form in test functions.
+  void add_moment_of_test(Form& form, const Expr& coefficient, const Expr& moment, int unknown) const {
+    for (const Expr& jet : jets_of(moment)) {
+      if (jet.index() == unknown && jet.order() == 2 && space_order_of(jet, domain_) == 2)
+        form[jet] += coefficient * partial(moment, jet);
+    }
+  }
+
+  /// Above the trace constant of second derivatives, p(p - 1)/height, for each face of a triangle.
+  [[nodiscard]] Expr penalty(const Normal& normal) const {
+    return 4.0 * degree_ * (degree_ - 1) * along_normal(normal_moment(normal), unknown_, 2, normal) /
+           Expr::slot(dimension_);
+  }
+
+  /// `e`, less the multiple of a condition that removes the normal derivative which the condition gives.
+  [[nodiscard]] Expr with_condition(const Expr& e, const Expr& condition, int order, int side) const {
+    const Normal normal = domain_.normal(side);
+    const Expr weight = along_normal(condition, unknown_, order, normal);
+    if (space_order_of(condition, domain_) != order || weight.is(0))
+      refuse(side, "has a condition that the weak form cannot take up");
+    return e - along_normal(e, unknown_, order, normal) / weight * condition;
+  }
+
+  void add_cells() {
+    form_.cells[test()] += law_.source;
+    for (int i = 0; i < dimension_; ++i) {
+      form_.cells[test({i})] -= law_.flux[i];
+      for (int j = 0; j < dimension_; ++j) form_.cells[test(extended({i}, j))] += law_.moment[i][j];
+    }
+  }
+
+  /// Streamline-upwind Petrov-Galerkin. It weighs the whole residual, so it costs no order, and it is zero up to a cell
+  /// Péclet number of 2.
+  void add_streamline_diffusion() {
+    const auto convection = numerics::convection_of(problem_, unknown_);
+    if (!convection) return;
+    Expr carried;
+    Expr diffused;
+    for (int i = 0; i < dimension_; ++i) {
+      const Expr per_length = degree_ / Expr::slot(i);
+      const Expr rate = abs(convection->velocity[i]) * per_length;
+      carried += rate;
+      diffused += rate * convection->diffusivity[i] * per_length * per_length;
+    }
+    const Expr excess = carried * carried - 2 * diffused;
+    const Expr time = select(less(0, excess), excess / (2 * pow(carried, 3)), 0);
+    for (int i = 0; i < dimension_; ++i) form_.cells[test({i})] += time * convection->velocity[i] * expand(equation_);
+  }
+
+  void add_interior_penalty() {
+    Normal normal(domain_.dimension());
+    for (int i = 0; i < dimension_; ++i) normal[i] = Expr::slot(i);
+    const auto beyond = [&](const Expr& e) {
+      return rewrite(e, [&](const Expr& node) -> std::optional<Expr> {
+        if (node.op() != problems::Op::jet) return std::nullopt;
+        return Expr::jet(node.index() + problem_.unknown_count(), node.derivative());
+      });
+    };
+    const Expr jump = slope(normal) - beyond(slope(normal));
+    const Expr mean = (normal_moment(normal) + beyond(normal_moment(normal))) / 2;
+    add(form_.interior_faces, penalty(normal) * jump - mean, jump);
+    for (const int unknown : {unknown_, unknown_ + problem_.unknown_count()})
+      add_moment_of_test(form_.interior_faces, -jump, mean, unknown);
+  }
+
+  void add_essential(int side, const Expr& condition) {
+    // Residuals add up where sides meet, so they are brought to one sign and size.
+    const Expr weight = partial(condition, test());
+    form_.sides[side].essential[unknown_] = weight.is_constant() && !weight.is(0) ? condition / weight : condition;
+  }
+
+  void add_flux_side(int side, const std::vector<Expr>& conditions) {
+    Expr outflow = dot(law_.flux, domain_.normal(side));
+    if (!conditions.empty()) {
+      if (along_normal(outflow, unknown_, 1, domain_.normal(side)).is(0))
+        refuse(side, "gives a derivative, but its equation has no flux through it");
+      outflow = with_condition(outflow, conditions[0], 1, side);
+    }
+    form_.sides[side].natural[test()] += outflow;
+  }
+
+  /// A slope is imposed by Nitsche's method, and a moment or a shear force takes the place of the one in the weak form.
+  void add_plate_side(int side, bool value_given, const std::vector<Expr>& conditions) {
+    if (conditions.size() != (value_given ? 1U : 2U)) refuse(side, "needs two conditions");
+    const Normal normal = domain_.normal(side);
+    Form& natural = form_.sides[side].natural;
+    const Expr& first = conditions[0];
+    if (space_order_of(first, domain_) == 1) {
+      const Expr mismatch = slope(normal) - with_condition(slope(normal), first, 1, side);
+      add(natural, 2 * penalty(normal) * mismatch - normal_moment(normal), slope(normal));
+      add_moment_of_test(natural, -mismatch, normal_moment(normal), unknown_);
+    } else {
+      add(natural, -with_condition(normal_moment(normal), first, 2, side), slope(normal));
+    }
+    if (value_given) return;
+    const Expr third = test({0, 0, 0});
+    if (dimension_ > 1 || !depends_on(conditions[1], third) || !is_linear(conditions[1])) {
+      refuse(side, "leaves the deflection free, which only the end of a beam may, with a given shear force");
+    }
+    const Expr given = -substitute(conditions[1], {{third, 0}}) / partial(conditions[1], third);
+    natural[test()] += normal[0] * substitute(law_.flux[0] + differentiate(law_.moment[0][0], 0), {{third, given}});
+  }
+
+  const Problem& problem_;
+  const problems::Domain& domain_;
+  int dimension_;
+  int unknown_;
+  int degree_;
+  Expr equation_;
+  ConservationLaw law_;
+  WeakForm& form_;
+};
+
+}  // namespace
+
+WeakForm derive_weak_form(const Problem& problem, const std::vector<int>& degrees) {
+  Problem continuous = problem;
+  for (Expr& equation : continuous.equations) equation = with_continuous_coefficients(equation, problem.domain);
+  WeakForm form{.cells = {}, .interior_faces = {}, .sides = std::vector<WeakForm::Side>(problem.domain.sides.size())};
+  for (int unknown = 0; unknown < problem.unknown_count(); ++unknown)
+    FormBuilder(continuous, unknown, degrees[unknown], form).build();
+  return form;
+}
+
+}  // namespace pdetrial::fem

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "problems/problem.hpp"
+
+namespace pdetrial::fem {
+
+using problems::Expr;
+
+/// An integrand: for each jet of a test function, the expression that multiplies it.
+///
+/// Test function k belongs to unknown k. On a face between two cells, unknowns and test functions of the second cell
+/// are numbered after those of the first. In a cell, slot i is its extent along axis i. On a face, slot i is the
+/// normal out of the first cell, and the next slot is the lesser height of the cells over the face.
+using Form = std::map<Expr, Expr>;
+
+struct WeakForm {
+  struct Side {
+    /// Integrated over the side's faces.
+    Form natural;
+    /// By unknown, a residual that holds at the side's nodes in place of the equation.
+    std::map<int, Expr> essential;
+  };
+  Form cells;
+  /// Empty below fourth order.
+  Form interior_faces;
+  std::vector<Side> sides;
+};
+
+/// The Galerkin form of the equations, for elements of these degrees: with streamline diffusion where convection
+/// dominates a cell, and C0 interior penalties at fourth order. Calls `solvers::unsupported` where it has none.
+WeakForm derive_weak_form(const problems::Problem& problem, const std::vector<int>& degrees);
+
+}  // namespace pdetrial::fem

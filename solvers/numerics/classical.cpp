@@ -1,0 +1,201 @@
+#include "solvers/numerics/classical.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "problems/analysis.hpp"
+#include "problems/calculus.hpp"
+#include "problems/quadrature.hpp"
+#include "problems/scales.hpp"
+#include "solvers/numerics/interpolation.hpp"
+#include "solvers/numerics/structure.hpp"
+#include "solvers/numerics/time_stepping.hpp"
+
+namespace pdetrial::numerics {
+namespace {
+
+using problems::Op;
+using problems::Scales;
+using solvers::unsupported;
+
+std::vector<problems::Assignment> initial_values(const Problem& problem) {
+  std::vector<problems::Assignment> values;
+  for (const auto& [side, residual] : problem.conditions) {
+    if (!problem.domain.is_initial(side)) continue;
+    const auto given = as_assignment(residual);
+    if (!given || space_order_of(given->jet, problem.domain) > 0 || given->jet.order() > 1) {
+      unsupported("each initial condition must give an unknown, or its rate of change, outright");
+    }
+    values.push_back(*given);
+  }
+  return values;
+}
+
+/// A constraint pins a constant that the equations leave free. Their rows are then dependent, but for the error of
+/// discretisation; the new degree of freedom `extra` is a uniform source that takes that error up.
+void add_constraint(const Problem& problem, const Scales& scales, const problems::Constraint& constraint, int extra,
+                    Discretisation& discretisation) {
+  const Space& space = *discretisation.space;
+  const int unknown = leading_jet(constraint.residual).index();
+  const Expr value = Expr::jet(unknown);
+  LocalWeights local;
+  space.weights_at(constraint.at, unknown, {{}}, local);
+  const Basis at_point{.width = static_cast<int>(local.dofs.size()),
+                       .dofs = local.dofs,
+                       .table_of_site = {0},
+                       .tables = {{{}, {local.weights.data(), local.weights.data() + local.weights.size()}}}};
+  discretisation.blocks.push_back({.points = constraint.at.transpose(),
+                                   .weights = Vector::Ones(1),
+                                   .bases = {at_point, picking({extra})},
+                                   .trials = {{value, 0}},
+                                   .tests = {{constraint.residual, 1, {}}}});
+
+  std::vector<int> rows;
+  for (int row = space.first_dof(unknown); row < space.first_dof(unknown + 1); ++row) {
+    if (!discretisation.holds_condition[row]) rows.push_back(row);
+  }
+  const auto [equation, points] = sampled(problem.domain, problem.equations[governing_equations(problem)[unknown]]);
+  discretisation.blocks.push_back(
+      {.points = Matrix::Zero(std::ssize(rows), constraint.at.size()),
+       .weights =
+           Vector::Constant(std::ssize(rows), discretisation.row_weight * scales.size_of_terms(equation, points)),
+       .bases = {picking(std::vector(rows.size(), extra)), picking(rows)},
+       .trials = {{value, 0}},
+       .tests = {{value, 1, {}}}});
+}
+
+void solve_in_time(const solvers::Task& task, const Space& space, Newton& newton, State& state, Levels& levels,
+                   solvers::Monitor& monitor) {
+  const problems::Axis& time = task.problem.domain.axes.back();
+  const Vector times = Vector::LinSpaced(task.options.whole("time_steps") + 1, time.lower, time.upper);
+  levels.times.assign(times.begin(), times.end());
+  levels.values.resize(space.size(), times.size());
+  std::vector<bool> given(space.unknowns());
+  for (const auto& [jet, value] : initial_values(task.problem)) {
+    const int unknown = jet.index();
+    state.rates.at(jet.order()).segment(space.first_dof(unknown), space.count(unknown)) =
+        evaluate(value, space.nodes(unknown));
+    given[unknown] = true;
+  }
+  if (!state.rates[0].allFinite() || !state.rates[1].allFinite()) {
+    throw solvers::RunError(solvers::Status::failed, "an initial condition is not finite at a node of the grid");
+  }
+  step_through_time(newton, state, levels, monitor);
+
+  // An unknown with no initial condition, such as a pressure, has its first level extrapolated from the next ones.
+  Vector weights(std::min<Index>(levels.order, times.size() - 1));
+  lagrange_weights(std::span(levels.times).subspan(1, weights.size()), time.lower, 0,
+                   std::span(weights.data(), weights.size()));
+  for (int unknown = 0; unknown < space.unknowns(); ++unknown) {
+    auto values = levels.values.middleRows(space.first_dof(unknown), space.count(unknown));
+    if (!given[unknown]) values.col(0) = values.middleCols(1, weights.size()) * weights;
+  }
+}
+
+/// Whether a coefficient jumps along a curve that a grid line cannot follow.
+bool jumps_off_the_grid(const Problem& problem) {
+  return std::ranges::any_of(find_all(problem.equations, Op::less), [&](const Expr& test) {
+    const std::vector<Expr> axes = problems::find_all({test}, Op::axis);
+    return !test.has(Op::jet) && (axes.size() > 1 || axes[0].index() == problem.domain.time_axis() ||
+                                  breakpoints({test}, problem.domain, axes[0].index()).empty());
+  });
+}
+
+solvers::PointCounts count_points(const Discretisation& discretisation, const solvers::Task& task) {
+  const long nodes = discretisation.space->count(0);
+  const long on_boundary =
+      std::count(discretisation.holds_condition.begin(), discretisation.holds_condition.begin() + nodes, true);
+  const bool has_time = task.problem.domain.has_time();
+  const long levels = has_time ? task.options.whole("time_steps") : 1;
+  return {
+      .interior = (nodes - on_boundary) * levels, .boundary = on_boundary * levels, .initial = has_time ? nodes : 0};
+}
+
+}  // namespace
+
+std::vector<solvers::Option> classical_options() {
+  return {solvers::grid_option(),
+          solvers::Option::whole("time_steps", {}, 1, 1e7, "steps in time; by default one less than grid")};
+}
+
+void complete_classical(const Problem& problem, solvers::Options& options, int nodes_per_cell) {
+  const Domain& domain = problem.domain;
+  constexpr std::array grid_by_axes{129.0, 33.0, 17.0, 9.0};
+  options.suggest("grid",
+                  domain.space_dimension() == 1 && domain.has_time() ? 65 : grid_by_axes.at(domain.dimension() - 1));
+  const double nodes =
+      problem.unknown_count() * std::pow((options.number("grid") - 1) * nodes_per_cell + 1, domain.space_dimension());
+  solvers::require_at_most(nodes, domain.space_dimension() == 3 ? 1e6 : 1e7, "degrees of freedom");
+  if (!domain.has_time()) return;
+  options.suggest("time_steps", options.number("grid") - 1);
+  solvers::require_at_most(nodes * options.number("time_steps"), 5e8, "values to store over time");
+}
+
+void require_classical_support(const Problem& problem) {
+  initial_values(problem);
+  std::vector<int> pins(problem.unknown_count());
+  for (const auto& constraint : problem.constraints) {
+    const std::vector<Expr> jets = jets_of(constraint.residual);
+    const int unknown = jets[0].index();
+    if (jets.size() > 1 || jets[0].order() > 0 || !is_shift_invariant(problem, unknown) ||
+        time_order(problem, unknown) > 0 || ++pins[unknown] > 1) {
+      unsupported(
+          "a point constraint can only pin the constant that the equations and conditions leave free in one unknown");
+    }
+  }
+  for (int unknown = 0; unknown < problem.unknown_count(); ++unknown) {
+    if (time_order(problem, unknown) > 2) unsupported("time stepping goes up to second derivatives in time");
+  }
+}
+
+solvers::Outcome solve_classical(const solvers::Task& task, Discretisation discretisation, solvers::Monitor& monitor) {
+  const Problem& problem = task.problem;
+  const Space& space = *discretisation.space;
+  const Scales scales(problem);
+  int size = space.size();
+  for (const auto& constraint : problem.constraints)
+    add_constraint(problem, scales, constraint, size++, discretisation);
+  DiscreteSystem system(size, problem.domain.space_dimension(), std::move(discretisation.blocks));
+
+  State state{.rates = {Vector::Zero(size), Vector::Zero(size), Vector::Zero(size)}};
+  Vector scale = Vector::Ones(size);
+  for (int unknown = 0; unknown < space.unknowns(); ++unknown) {
+    state.rates[0].segment(space.first_dof(unknown), space.count(unknown)).setConstant(scales.offset(unknown));
+    scale.segment(space.first_dof(unknown), space.count(unknown))
+        .setConstant(scales.size(unknown) + std::abs(scales.offset(unknown)));
+  }
+  monitor.end_setup();
+
+  Newton newton(system, scale, space.size(), monitor);
+  Levels levels{.times = {}, .values = {}, .order = discretisation.time_order};
+  solvers::Outcome outcome{.solution = nullptr, .unknowns = space.size(), .points = count_points(discretisation, task)};
+  if (problem.domain.has_time()) {
+    solve_in_time(task, space, newton, state, levels, monitor);
+  } else {
+    solve_steady(system, newton, state.rates[0]);
+    levels.values = state.rates[0].head(space.size());
+    outcome.rounding = std::max(newton.last_correction(), Eigen::NumTraits<double>::epsilon());
+  }
+  outcome.solution = std::make_shared<NodalSolution>(discretisation.space, std::move(levels));
+  outcome.expected_order = discretisation.space_order;
+  if (problem.domain.has_time())
+    outcome.expected_order =
+        std::min(discretisation.space_order.value_or(discretisation.time_order), discretisation.time_order);
+  outcome.steps = newton.steps();
+  outcome.residual_evaluations = system.evaluations();
+  monitor.off_clock([&] { outcome.loss = system.residual(state).squaredNorm() / size; });
+
+  if (const double imbalance = state.rates[0].tail(size - space.size()).norm(); imbalance > 0.01) {
+    outcome.message = fmt::format(
+        "the data do not balance on this grid: a uniform source of {:.1g} times the equation's terms was added",
+        imbalance);
+  } else if (jumps_off_the_grid(problem)) {
+    outcome.message = "a piecewise value switches between grid lines or time levels, which can lower the order to 1";
+  }
+  return outcome;
+}
+
+}  // namespace pdetrial::numerics

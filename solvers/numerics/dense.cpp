@@ -1,0 +1,59 @@
+#include "solvers/numerics/dense.hpp"
+
+#include <cblas.h>
+
+#include <algorithm>
+#include <complex>
+#include <vector>
+
+#define LAPACK_COMPLEX_CPP
+#include <lapacke.h>
+
+namespace pdetrial::numerics {
+namespace {
+
+int rows(const Matrix& a) { return static_cast<int>(a.rows()); }
+int columns(const Matrix& a) { return static_cast<int>(a.cols()); }
+
+}  // namespace
+
+void gram(const Matrix& a, bool transposed, Matrix& result) {
+  const int size = transposed ? columns(a) : rows(a);
+  result.resize(size, size);
+  cblas_dsyrk(CblasColMajor, CblasLower, transposed ? CblasTrans : CblasNoTrans, size,
+              transposed ? rows(a) : columns(a), 1, a.data(), rows(a), 0, result.data(), size);
+}
+
+Vector times(const Matrix& a, bool transposed, const Vector& x) {
+  Vector y(transposed ? a.cols() : a.rows());
+  cblas_dgemv(CblasColMajor, transposed ? CblasTrans : CblasNoTrans, rows(a), columns(a), 1, a.data(), rows(a),
+              x.data(), 1, 0, y.data(), 1);
+  return y;
+}
+
+Vector least_squares(Matrix a, const Vector& b) {
+  Vector x = Vector::Zero(std::max(a.rows(), a.cols()));
+  x.head(b.size()) = b;
+  std::vector<int> pivots(a.cols());
+  int rank = 0;
+  LAPACKE_dgelsy(LAPACK_COL_MAJOR, rows(a), columns(a), 1, a.data(), rows(a), x.data(), static_cast<int>(x.size()),
+                 pivots.data(), 1e-15, &rank);
+  return x.head(a.cols());
+}
+
+bool Cholesky::factorise(const Matrix& lower, double shift) {
+  factor_.resizeLike(lower);
+  factor_.triangularView<Eigen::Lower>() = lower;
+  factor_.diagonal().array() += shift;
+  return LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', rows(factor_), factor_.data(), rows(factor_)) == 0;
+}
+
+Vector Cholesky::solve(Vector right_side) const {
+  for (const CBLAS_TRANSPOSE transpose : {CblasNoTrans, CblasTrans}) {
+    cblas_dtrsv(CblasColMajor, CblasLower, transpose, CblasNonUnit, rows(factor_), factor_.data(), rows(factor_),
+                right_side.data(), 1);
+  }
+  return right_side;
+}
+
+}  // namespace pdetrial::numerics

@@ -1,0 +1,190 @@
+#include "solvers/numerics/discrete_system.hpp"
+
+#include <omp.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "problems/calculus.hpp"
+
+namespace pdetrial::numerics {
+namespace {
+
+using problems::Op;
+
+constexpr Index points_per_run = 256;
+constexpr Index fewest_points_for_threads = 2000;
+
+/// The weights of one site's first point; those of the next points follow.
+const double* table_at(const Block& block, const Basis& basis, const double* tables, Index site) {
+  return tables + Index{basis.table_of_site[site]} * block.points_per_site * basis.width;
+}
+
+}  // namespace
+
+DiscreteSystem::DiscreteSystem(int size, int space_dimension, std::vector<Block> blocks) : size_(size) {
+  parts_.reserve(blocks.size());
+  for (Block& block : blocks) {
+    if (block.points.rows() > 0 && !block.tests.empty())
+      compile(parts_.emplace_back(std::move(block)), space_dimension);
+  }
+}
+
+void DiscreteSystem::compile(Compiled& part, int space_dimension) {
+  const Block& block = part.block;
+  const Expr time = Expr::axis(space_dimension);
+  const auto operator_for = [&](int basis, const Derivative& derivative) {
+    const auto [space, time_order] = split(derivative, space_dimension);
+    return Compiled::Operator{basis, block.bases[basis].tables.at(space).data(), time_order, !space.empty()};
+  };
+  std::vector<Expr> inputs;
+  for (const auto& [jet, basis] : block.trials) {
+    inputs.push_back(jet);
+    part.trials.push_back(operator_for(basis, jet.derivative()));
+  }
+  std::vector<Expr> coefficients;
+  std::vector<Expr> partials;
+  for (int test = 0; test < std::ssize(block.tests); ++test) {
+    const auto& [coefficient, basis, derivative] = block.tests[test];
+    coefficients.push_back(coefficient);
+    part.tests.push_back(operator_for(basis, derivative));
+    linear_ = linear_ && problems::is_linear(coefficient);
+    for (int trial = 0; trial < std::ssize(block.trials); ++trial) {
+      const Expr slope = partial(coefficient, block.trials[trial].jet);
+      if (slope.is(0)) continue;
+      part.couplings[{basis, block.trials[trial].basis}].push_back({test, trial, static_cast<int>(partials.size())});
+      partials.push_back(slope);
+      jacobian_uses_time_ = jacobian_uses_time_ || depends_on(slope, time);
+    }
+  }
+
+  std::vector<Expr> all = coefficients;
+  all.insert(all.end(), partials.begin(), partials.end());
+  const std::vector<Expr> fixed =
+      fixed_parts(all, [&](const Expr& leaf) { return leaf.op() == Op::jet || leaf == time; });
+  std::vector<Expr> columns = problems::axes_up_to(space_dimension);
+  for (int slot = 0; std::ssize(columns) < block.points.cols(); ++slot) columns.push_back(Expr::slot(slot));
+  part.fixed = problems::Program(fixed, columns)(block.points);
+  part.block.points = Matrix();
+  inputs.push_back(time);
+  inputs.insert(inputs.end(), fixed.begin(), fixed.end());
+  part.coefficients = problems::Program(coefficients, inputs);
+  part.partials = problems::Program(partials, inputs);
+}
+
+template <class Use>
+void DiscreteSystem::for_each_run(const Compiled& part, const problems::Program& program, const State& state,
+                                  const Use& use) {
+  const Block& block = part.block;
+  const Index per_site = block.points_per_site;
+  const Index sites = block.weights.size() / per_site;
+  const Index sites_per_run = std::max<Index>(1, points_per_run / per_site);
+  const Index jets = std::ssize(part.trials);
+#pragma omp parallel if (block.weights.size() >= fewest_points_for_threads)
+  {
+    Matrix inputs(std::min(sites, sites_per_run) * per_site, jets + 1 + part.fixed.cols());
+    Matrix outputs(inputs.rows(), program.outputs());
+    std::vector<double> local;
+    inputs.col(jets).setConstant(state.time);
+#pragma omp for schedule(static)
+    for (Index first = 0; first < sites; first += sites_per_run) {
+      const Index count = std::min(sites_per_run, sites - first);
+      for (Index jet = 0; jet < jets; ++jet) {
+        const auto& trial = part.trials[jet];
+        const Basis& basis = block.bases[trial.basis];
+        const double* values = state.rates[trial.time_order].data();
+        local.resize(basis.width);
+        for (Index site = 0; site < count; ++site) {
+          const int* dofs = &basis.dofs[(first + site) * basis.width];
+          // A derivative's weights sum to zero. Applying them to differences saves a factor of the grid in rounding.
+          const double base = trial.differentiates ? values[dofs[0]] : 0;
+          for (int k = 0; k < basis.width; ++k) local[k] = values[dofs[k]] - base;
+          const double* table = table_at(block, basis, trial.tables, first + site);
+          for (Index point = 0; point < per_site; ++point, table += basis.width) {
+            inputs(site * per_site + point, jet) = std::inner_product(local.begin(), local.end(), table, 0.0);
+          }
+        }
+      }
+      const Index rows = count * per_site;
+      inputs.topRightCorner(rows, part.fixed.cols()) = part.fixed.middleRows(first * per_site, rows);
+      program.run(inputs.topRows(rows), outputs.topRows(rows));
+      outputs.topRows(rows).array().colwise() *= block.weights.segment(first * per_site, rows).array();
+      use(first, count, outputs, omp_get_thread_num());
+    }
+  }
+}
+
+Vector DiscreteSystem::residual(const State& state) {
+  Matrix sums = Matrix::Zero(size_, omp_get_max_threads());
+  for (const Compiled& part : parts_) {
+    const Block& block = part.block;
+    evaluations_ += block.weights.size();
+    for_each_run(part, part.coefficients, state, [&](Index first, Index count, const Matrix& outputs, int thread) {
+      for (Index test = 0; test < outputs.cols(); ++test) {
+        const Basis& basis = block.bases[part.tests[test].basis];
+        for (Index site = 0; site < count; ++site) {
+          const double* table = table_at(block, basis, part.tests[test].tables, first + site);
+          const double* coefficients = &outputs(site * block.points_per_site, test);
+          for (Index k = 0; k < basis.width; ++k) {
+            const int row = basis.dofs[(first + site) * basis.width + k];
+            if (row < 0) continue;
+            double sum = 0;
+            for (Index point = 0; point < block.points_per_site; ++point)
+              sum += coefficients[point] * table[point * basis.width + k];
+            sums(row, thread) += sum;
+          }
+        }
+      }
+    });
+  }
+  return sums.rowwise().sum();
+}
+
+SparseMatrix DiscreteSystem::jacobian(const State& state, double rate) const {
+  using Entry = Eigen::Triplet<double, int>;
+  std::vector<std::vector<Entry>> entries(omp_get_max_threads());
+  const std::array<double, 3> by_time_order{1, rate, rate * rate};
+  for (const Compiled& part : parts_) {
+    const Block& block = part.block;
+    const Index per_site = block.points_per_site;
+    for_each_run(part, part.partials, state, [&](Index first, Index count, const Matrix& outputs, int thread) {
+      for (const auto& [pair, couplings] : part.couplings) {
+        const Basis& rows = block.bases[pair.first];
+        const Basis& columns = block.bases[pair.second];
+        Matrix local(rows.width, columns.width);
+        Matrix tested(rows.width, per_site);
+        for (Index site = first; site < first + count; ++site) {
+          local.setZero();
+          for (const auto& [test, trial, column] : couplings) {
+            using Table = Eigen::Map<const Matrix>;
+            tested = Table(table_at(block, rows, part.tests[test].tables, site), rows.width, per_site) *
+                     (by_time_order[part.trials[trial].time_order] *
+                      outputs.col(column).segment((site - first) * per_site, per_site))
+                         .asDiagonal();
+            local += tested.lazyProduct(
+                Table(table_at(block, columns, part.trials[trial].tables, site), columns.width, per_site).transpose());
+          }
+          for (Index i = 0; i < rows.width; ++i) {
+            const int row = rows.dofs[site * rows.width + i];
+            for (Index j = 0; row >= 0 && j < columns.width; ++j)
+              entries[thread].emplace_back(row, columns.dofs[site * columns.width + j], local(i, j));
+          }
+        }
+      }
+    });
+  }
+  std::vector<SparseMatrix> shares(entries.size(), SparseMatrix(size_, size_));
+#pragma omp parallel for if (size_ >= fewest_points_for_threads)
+  for (std::size_t thread = 0; thread < entries.size(); ++thread) {
+    shares[thread].setFromTriplets(entries[thread].begin(), entries[thread].end());
+    entries[thread] = std::vector<Entry>();
+  }
+  for (std::size_t thread = 1; thread < shares.size(); ++thread) {
+    if (shares[thread].nonZeros() > 0) shares[0] += shares[thread];
+  }
+  SparseMatrix sum;
+  sum.swap(shares[0]);
+  return sum;
+}
+
+}  // namespace pdetrial::numerics

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <Eigen/SparseCore>
+#include <array>
+#include <vector>
+
+#include "solvers/numerics/block.hpp"
+
+namespace pdetrial::numerics {
+
+using SparseMatrix = Eigen::SparseMatrix<double, Eigen::ColMajor, long>;
+
+/// The degrees of freedom and their first two derivatives in time, at one time.
+struct State {
+  double time = 0;
+  std::array<Vector, 3> rates{};
+};
+
+/// F(t, U, U', U'') = 0, as the sum of its blocks, with its exact Jacobian.
+class DiscreteSystem {
+ public:
+  DiscreteSystem(int size, int space_dimension, std::vector<Block> blocks);
+
+  [[nodiscard]] int size() const { return size_; }
+  [[nodiscard]] bool is_linear() const { return linear_; }
+  /// Whether the Jacobian is the same in every state.
+  [[nodiscard]] bool has_fixed_jacobian() const { return linear_ && !jacobian_uses_time_; }
+  /// Residuals computed so far, one for each point.
+  [[nodiscard]] long evaluations() const { return evaluations_; }
+
+  [[nodiscard]] Vector residual(const State& state);
+  /// dF/dU + rate * dF/dU' + rate² * dF/dU''. Its pattern never changes.
+  [[nodiscard]] SparseMatrix jacobian(const State& state, double rate) const;
+
+ private:
+  struct Compiled {
+    /// A basis with the tables of one derivative.
+    struct Operator {
+      int basis;
+      const double* tables;
+      int time_order;
+      bool differentiates;
+    };
+    /// The derivative of a test's coefficient by a trial's jet, which is column `column` of `partials`.
+    struct Coupling {
+      int test;
+      int trial;
+      int column;
+    };
+
+    Block block;
+    std::vector<Operator> trials{};
+    std::vector<Operator> tests{};
+    /// By pair of test basis and trial basis.
+    std::map<std::pair<int, int>, std::vector<Coupling>> couplings{};
+    /// What depends on position alone. The programs' inputs are the jets, the time, and these columns.
+    Matrix fixed{};
+    problems::Program coefficients{};
+    problems::Program partials{};
+  };
+
+  void compile(Compiled& part, int space_dimension);
+  /// Calls `use(first_site, sites, outputs, thread)` for runs of sites, with the weighted outputs of `program` there.
+  template <class Use>
+  static void for_each_run(const Compiled& part, const problems::Program& program, const State& state, const Use& use);
+
+  int size_;
+  std::vector<Compiled> parts_;
+  bool linear_ = true;
+  bool jacobian_uses_time_ = false;
+  long evaluations_ = 0;
+};
+
+}  // namespace pdetrial::numerics

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "solvers/numerics/space.hpp"
+
+namespace pdetrial::numerics {
+
+/// Weights on consecutive nodes of a line. On a periodic line they may run past either end.
+struct Stencil {
+  int first = 0;
+  std::vector<double> weights;
+};
+
+enum class Bias : std::uint8_t { central, backward, forward };
+
+/// One axis of a grid. A place on it is counted in half cells: place 2i is node i, and place 2i + 1 the middle of the
+/// cell after it.
+class Line {
+ public:
+  /// `positions` rise, and include both ends.
+  Line(std::vector<double> positions, bool periodic) : positions_(std::move(positions)), periodic_(periodic) {}
+  virtual ~Line() = default;
+
+  [[nodiscard]] bool periodic() const { return periodic_; }
+  [[nodiscard]] const std::vector<double>& positions() const { return positions_; }
+  [[nodiscard]] int cells() const { return static_cast<int>(positions_.size()) - 1; }
+  /// A periodic line has no node at its upper end.
+  [[nodiscard]] int nodes() const { return cells() + (periodic_ ? 0 : 1); }
+  [[nodiscard]] int wrapped(int node) const { return periodic_ ? (node % cells() + cells()) % cells() : node; }
+  [[nodiscard]] double position(int place) const;
+
+  /// Whether the equations switch pieces at a place.
+  [[nodiscard]] virtual bool is_interface(int /*place*/) const { return false; }
+  /// A derivative at a place, to at least this order of accuracy.
+  [[nodiscard]] virtual Stencil stencil(int place, int order, int accuracy, Bias bias) const = 0;
+  /// A derivative anywhere. Its nodes do not depend on the order.
+  virtual void interpolate(double at, int order, Stencil& result) const = 0;
+  [[nodiscard]] virtual solvers::Json save() const = 0;
+
+ private:
+  std::vector<double> positions_;
+  bool periodic_;
+};
+
+/// Nodal values on the product of some lines. The first axis varies fastest.
+class Grid final : public Space {
+ public:
+  using Lines = std::vector<std::shared_ptr<const Line>>;
+
+  Grid(Lines lines, int unknowns, int max_order);
+  static std::shared_ptr<Grid> load(const solvers::Json& saved,
+                                    const std::function<Lines::value_type(const solvers::Json&)>& load_line);
+
+  [[nodiscard]] int dimension() const { return static_cast<int>(lines_.size()); }
+  [[nodiscard]] const Line& line(int axis) const { return *lines_[axis]; }
+  /// The step in a node's number for one step along an axis.
+  [[nodiscard]] int stride(int axis) const { return strides_[axis]; }
+  [[nodiscard]] int index_along(int node, int axis) const { return node / stride(axis) % line(axis).nodes(); }
+
+  [[nodiscard]] int unknowns() const override { return unknowns_; }
+  [[nodiscard]] const Matrix& nodes(int /*unknown*/) const override { return nodes_; }
+  [[nodiscard]] int max_order() const override { return max_order_; }
+  void weights_at(const Vector& point, int unknown, const std::vector<Derivative>& derivatives,
+                  LocalWeights& result) const override;
+  [[nodiscard]] solvers::Json save() const override;
+
+ private:
+  Lines lines_;
+  std::vector<int> strides_{1};
+  int unknowns_;
+  int max_order_;
+  Matrix nodes_;
+};
+
+}  // namespace pdetrial::numerics

@@ -1,0 +1,75 @@
+#include "solvers/numerics/nodal_solution.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "problems/error.hpp"
+#include "solvers/numerics/interpolation.hpp"
+#include "solvers/storage.hpp"
+
+namespace pdetrial::numerics {
+
+NodalSolution::NodalSolution(std::shared_ptr<const Space> space, Levels levels)
+    : space_(std::move(space)), levels_(std::move(levels)) {}
+
+NodalSolution::NodalSolution(std::shared_ptr<const Space> space, const solvers::Json& saved)
+    : NodalSolution(std::move(space),
+                    Levels{saved.at("times"), solvers::load_matrix(saved.at("values")), saved.at("time_order")}) {
+  if (levels_.values.rows() != space_->size()) throw InputError("the stored values do not fit the stored grid");
+}
+
+solvers::Json NodalSolution::save() const {
+  return {{"space", space_->save()},
+          {"times", levels_.times},
+          {"values", solvers::save_matrix(levels_.values)},
+          {"time_order", levels_.order}};
+}
+
+Matrix NodalSolution::evaluate(const Matrix& points, const std::vector<Expr>& jets) const {
+  const std::vector<double>& times = levels_.times;
+  const auto dimension = static_cast<int>(space_->nodes(0).cols());
+  const int levels = static_cast<int>(levels_.values.cols());
+  const int window = std::min(levels_.order + 2, levels);
+  Matrix result(points.rows(), std::ssize(jets));
+  for (int unknown = 0; unknown < space_->unknowns(); ++unknown) {
+    std::vector<Index> columns;
+    std::vector<Derivative> in_space;
+    std::vector<int> in_time;
+    for (Index j = 0; j < result.cols(); ++j) {
+      if (jets[j].index() != unknown) continue;
+      const auto [space, time] = split(jets[j].derivative(), dimension);
+      columns.push_back(j);
+      in_space.push_back(space);
+      in_time.push_back(time);
+    }
+    if (columns.empty()) continue;
+#pragma omp parallel if (points.rows() > 1000)
+    {
+      LocalWeights local;
+      Vector point(dimension);
+      std::array<double, 16> over_time{1};
+#pragma omp for schedule(static)
+      for (Index i = 0; i < points.rows(); ++i) {
+        point = points.row(i).head(dimension);
+        space_->weights_at(point, unknown, in_space, local);
+        const int first =
+            times.empty() ? 0
+                          : std::clamp(interval_of(times, points(i, dimension)) + 1 - window / 2, 0, levels - window);
+        for (Index j = 0; j < std::ssize(columns); ++j) {
+          if (!times.empty())
+            lagrange_weights(std::span(times).subspan(first, window), points(i, dimension), in_time[j], over_time);
+          double sum = 0;
+          for (int level = 0; level < window; ++level) {
+            for (Index k = 0; k < std::ssize(local.dofs); ++k) {
+              sum += over_time[level] * local.weights(k, j) * levels_.values(local.dofs[k], first + level);
+            }
+          }
+          result(i, columns[j]) = sum;
+        }
+      }
+    }
+  }
+  return result;
+}
+
+}  // namespace pdetrial::numerics

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "solvers/numerics/newton.hpp"
+#include "solvers/numerics/nodal_solution.hpp"
+
+namespace pdetrial::numerics {
+
+/// Steps from `state` through `levels.times` and fills `levels.values`. Leaves the last state in `state`.
+///
+/// The schemes are singly diagonally implicit Runge-Kutta of order 2 or 4. They are L-stable, so rough data do not
+/// ring; every stage has the same matrix; and the last stage is the result, so conditions hold exactly at each level.
+void step_through_time(Newton& newton, State& state, Levels& levels, solvers::Monitor& monitor);
+
+}  // namespace pdetrial::numerics
