@@ -1,0 +1,93 @@
+#include <algorithm>
+#include <cmath>
+
+#include "solvers/neural/optimisers/optimiser.hpp"
+#include "solvers/numerics/dense.hpp"
+
+namespace pdetrial::neural {
+namespace {
+
+double env(const char* name, double fallback) {
+  const char* v = getenv(name);
+  return v ? atof(v) : fallback;
+}
+
+class GaussNewton final : public Optimiser {
+ public:
+  Step step(Objective& objective, Vector& weights, double /*progress*/) override {
+    const Vector residuals = objective.residuals_and_jacobian(weights, jacobian_);
+    const double loss = residuals.squaredNorm();
+    if (!std::isfinite(loss)) return {loss};
+    in_weight_space_ = jacobian_.rows() <= jacobian_.cols();
+    numerics::gram(jacobian_, !in_weight_space_, gram_);
+    const double largest = gram_.diagonal().maxCoeff();
+    if (damping_ == 0) damping_ = env("D0", 1e-2) * largest;
+    static const double down = env("DOWN", 3), up = env("UP", 2), ratio = env("RATIO", 0.75),
+                        floor = env("FLOOR", 1e-17);
+    for (double growth = up; damping_ < 1e6 * largest; damping_ *= growth, growth *= 1.5) {
+      if (!cholesky_.factorise(gram_, damping_)) continue;
+      const Vector velocity = damped_solution(residuals);
+      // The residuals' second derivative along the step, by a difference, bends the step along the valley.
+      constexpr double probe = 0.1;
+      const Vector bend = 2 / probe *
+                          ((objective.residuals(weights + probe * velocity) - residuals) / probe -
+                           numerics::times(jacobian_, true, velocity));
+      const Vector acceleration = damped_solution(bend);
+      if (!(2 * acceleration.norm() <= ratio * velocity.norm())) continue;
+      const Vector candidate = weights + velocity + acceleration / 2;
+      if (const double lower = objective.value(candidate); lower < loss) {
+        weights = candidate;
+        damping_ = std::max(damping_ / down, floor * largest);
+        return {lower};
+      }
+    }
+    damping_ = 0;
+    return {loss, true};
+  }
+
+ private:
+  /// The step that minimises |target + J step|² + damping |step|², in whichever space is smaller.
+  [[nodiscard]] Vector damped_solution(const Vector& target) const {
+    if (in_weight_space_) return -cholesky_.solve(numerics::times(jacobian_, false, target));
+    return -numerics::times(jacobian_, false, cholesky_.solve(target));
+  }
+
+  /// Transposed: a row for each weight.
+  Matrix jacobian_;
+  Matrix gram_;
+  numerics::Cholesky cholesky_;
+  bool in_weight_space_ = true;
+  double damping_ = 0;
+};
+
+class LeastSquares final : public Optimiser {
+ public:
+  explicit LeastSquares(Index first) : first_(first) {}
+
+  Step step(Objective& objective, Vector& weights, double /*progress*/) override {
+    const Vector residuals = objective.residuals_and_jacobian(weights, jacobian_);
+    const double loss = residuals.squaredNorm();
+    const Index count = weights.size() - first_;
+    const Vector change = numerics::least_squares(jacobian_.bottomRows(count).transpose(), -residuals);
+    for (int halvings = 0; halvings < 10; ++halvings) {
+      Vector candidate = weights;
+      candidate.tail(count) += std::ldexp(1, -halvings) * change;
+      if (const double lower = objective.value(candidate); lower < loss) {
+        weights = candidate;
+        return {lower, lower > 0.99 * loss};
+      }
+    }
+    return {loss, true};
+  }
+
+ private:
+  Index first_;
+  Matrix jacobian_;
+};
+
+}  // namespace
+
+std::unique_ptr<Optimiser> make_gauss_newton() { return std::make_unique<GaussNewton>(); }
+std::unique_ptr<Optimiser> make_least_squares(Index first) { return std::make_unique<LeastSquares>(first); }
+
+}  // namespace pdetrial::neural
