@@ -1,0 +1,75 @@
+#include "results/claims.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace pdetrial::results {
+namespace {
+
+/// The ratio of each comparison that a claim asks for, and how many were left out.
+std::pair<Sample, int> ratios_of(const Json& claim, const Group& records) {
+  const std::string metric = claim.at("metric");
+  const auto situation = [&](const Json& run) {
+    Json key = Json::array();
+    for (const Json& path : field(claim, "across")) key.push_back(field(run, text_of(path)));
+    return std::pair(text_of(run.at("case")), key);
+  };
+  const auto voided = [&](const Group& runs) {
+    return metric.starts_with("error") &&
+           !std::ranges::all_of(runs, [](const Json* run) { return can_be_ranked(*run); });
+  };
+  Sample ratios;
+  int left_out = 0;
+  for (const auto& entry : group_by(matching(those(records, counts), field(claim, "where")), situation)) {
+    for (const auto& lower : group_by_field(matching(entry.second, claim.at("lower")), "variant")) {
+      for (const auto& than : group_by_field(matching(entry.second, claim.at("than")), "variant")) {
+        const Sample ours = sample_of(lower.second, metric);
+        const Sample theirs = sample_of(than.second, metric);
+        if (ours.empty() || theirs.empty() || lower.first == than.first) continue;
+        if (voided(lower.second) || voided(than.second) || median(ours) == median(theirs)) {
+          ++left_out;
+        } else {
+          ratios.push_back(median(ours) / median(theirs));
+        }
+      }
+    }
+  }
+  return {ratios, left_out};
+}
+
+std::pair<std::string, std::string> judge(const Json& claim, const Group& records) {
+  if (claim.contains("undecidable")) return {"cannot be judged", claim["undecidable"]};
+  const auto [ratios, left_out] = ratios_of(claim, records);
+  const std::string aside =
+      left_out > 0 ? fmt::format("; {} left out, where the error says nothing of the method", left_out) : "";
+  if (ratios.empty()) return {"cannot be judged", "no runs to compare" + aside};
+  const auto borne_out =
+      std::ranges::count_if(ratios, [&](double ratio) { return ratio < claim.value("factor", 1.0); });
+  const auto seeds =
+      group_by_field(those(records, [](const Json& run) { return !field(run, "seed").is_null(); }), "seed").size();
+  return {
+      4 * borne_out >= 3 * std::ssize(ratios) ? "holds"
+      : 2 * borne_out <= std::ssize(ratios)   ? "does not hold"
+                                              : "cannot be judged",
+      fmt::format("true in {} of {} comparisons, with {} seed(s); median ratio of {} {:.2g} (from {:.2g} to {:.2g}){}",
+                  borne_out, ratios.size(), seeds, text_of(claim["metric"]), median(ratios), std::ranges::min(ratios),
+                  std::ranges::max(ratios), aside)};
+}
+
+}  // namespace
+
+Table judge_claims(const Json& claims, const Group& records) {
+  Table table{.name = "claims",
+              .title = "The claims, judged",
+              .key_columns = 3,
+              .columns = {{"", "claim"}, {"", "verdict"}, {"", "evidence"}}};
+  for (const Json& claim : claims) {
+    const auto [verdict, evidence] = judge(claim, records);
+    table.rows.push_back({{.text = claim.at("text")}, {.text = verdict}, {.text = evidence}});
+  }
+  return table;
+}
+
+}  // namespace pdetrial::results

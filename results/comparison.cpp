@@ -1,0 +1,295 @@
+#include "results/comparison.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "problems/error.hpp"
+#include "results/cost_curve.hpp"
+
+namespace pdetrial::results {
+namespace {
+
+constexpr double significance = 0.05;
+
+Json or_null(const std::optional<double>& value) { return value && std::isfinite(*value) ? Json(*value) : Json(); }
+
+struct Variant {
+  std::string name;
+  Group runs;
+  /// Its runs on every grid.
+  Group series;
+  Sample values;
+
+  [[nodiscard]] const Json& first() const { return *runs[0]; }
+  [[nodiscard]] bool seeded() const { return !field(first(), "seed").is_null(); }
+  [[nodiscard]] bool has_caveat(std::string_view caveat) const {
+    return 2 * std::ranges::count_if(
+                   runs,
+                   [&](const Json* run) { return std::ranges::count(caveats_of(*run), caveat, &Caveat::name) > 0; }) >=
+           std::ssize(runs);
+  }
+};
+
+std::vector<Variant> variants_of(const Group& records, const std::string& metric) {
+  const auto groups = group_by(records, [](const Json& run) { return series_of(run, {"grid"}); });
+  std::vector<Variant> variants;
+  for (const auto& series : groups) {
+    for (const auto& [name, runs] : group_by_field(series.second, "variant")) {
+      if (Sample values = sample_of(runs, metric); !values.empty())
+        variants.push_back({name, runs, series.second, std::move(values)});
+    }
+  }
+  return variants;
+}
+
+Json summary_of(const Variant& variant) {
+  return {{"variant", variant.name},
+          {"runs", variant.values.size()},
+          {"failed", std::ranges::count(variant.values, HUGE_VAL)},
+          {"median", or_null(median(variant.values))},
+          {"least", or_null(std::ranges::min(variant.values))},
+          {"greatest", or_null(std::ranges::max(variant.values))},
+          {"seconds", or_null(median_of(variant.runs, "time.total"))}};
+}
+
+/// Both at the lesser of their own costs, which both have measured.
+Json at_equal_cost(const Variant& ours, const Variant& baseline, const std::string& cost, const std::string& metric) {
+  const auto our_cost = median_of(ours.runs, cost);
+  const auto their_cost = median_of(baseline.runs, cost);
+  if (!our_cost || !their_cost) return {};
+  const CostCurve our_curve(ours.runs, ours.series, cost, metric);
+  const CostCurve their_curve(baseline.runs, baseline.series, cost, metric);
+  // Half of an even number of seeds is not a majority, so the cost is that of the upper middle run.
+  const auto middle = [&](const Variant& variant) {
+    Sample costs = sample_of(variant.runs, cost);
+    std::ranges::sort(costs);
+    return costs[costs.size() / 2];
+  };
+  double budget = std::min(middle(ours), middle(baseline));
+  if (!our_curve.error_at(budget) || !their_curve.error_at(budget)) budget = std::max(middle(ours), middle(baseline));
+  return {{"cost", budget},
+          {"error", or_null(our_curve.error_at(budget))},
+          {"baseline_error", or_null(their_curve.error_at(budget))}};
+}
+
+/// The time that each takes to the higher of their two errors.
+Json to_equal_error(const Variant& ours, const Variant& baseline, const std::string& metric) {
+  const double error = std::max(quantile(ours.values, 0.75), quantile(baseline.values, 0.75));
+  if (std::isinf(error)) return {};
+  return {
+      {"error", error},
+      {"seconds", or_null(CostCurve(ours.runs, ours.series, "time.total", metric).cost_of(error))},
+      {"baseline_seconds", or_null(CostCurve(baseline.runs, baseline.series, "time.total", metric).cost_of(error))}};
+}
+
+Json best_classical(const Variant& ours, const std::vector<Variant>& all) {
+  const auto budget = median_of(ours.runs, "time.total");
+  const Variant* best = nullptr;
+  bool any = false;
+  for (const Variant& other : all) {
+    if (field(other.first(), "classical") != true) continue;
+    any = true;
+    const auto seconds = median_of(other.runs, "time.total");
+    if (budget && seconds && *seconds <= *budget && (best == nullptr || median(other.values) < median(best->values)))
+      best = &other;
+  }
+  if (best != nullptr) return summary_of(*best);
+  return {{"variant", nullptr}, {"message", any ? "no classical run was as quick" : "no classical method was run"}};
+}
+
+Json flags_of(const Variant& ours, const Variant& baseline) {
+  Group both = those(ours.runs, is_ok);
+  std::ranges::copy(those(baseline.runs, is_ok), std::back_inserter(both));
+  Json flags = Json::array();
+  for (const auto& [path, what] : {std::pair("machine.cpu", "machines"),
+                                   {"machine.host", "machines"},
+                                   {"options.engine", "engines"},
+                                   {"machine.threads", "thread counts"},
+                                   {"machine.concurrent_runs", "numbers of concurrent runs"}}) {
+    const Group having = those(both, [&](const Json& run) { return !field(run, path).is_null(); });
+    const std::string flag = fmt::format("times come from different {}", what);
+    if (group_by_field(having, path).size() > 1 && (flags.empty() || flags.back() != flag)) flags.push_back(flag);
+  }
+  return flags;
+}
+
+/// The verdict where no test can give one.
+std::optional<std::string> plain_verdict(const Variant& ours, const Variant& baseline, const std::string& metric) {
+  if (metric.starts_with("error")) {
+    const auto either_has = [&](std::string_view caveat) {
+      return ours.has_caveat(caveat) || baseline.has_caveat(caveat);
+    };
+    if (either_has("lift") || either_has("constant")) return "nothing to learn";
+    if (ours.has_caveat("unresolved") && baseline.has_caveat("unresolved")) return "unresolved";
+  }
+  if (ours.seeded() || baseline.seeded()) return std::nullopt;
+  const double difference = median(ours.values) - median(baseline.values);
+  return difference < 0 ? "better" : difference > 0 ? "worse" : "equal";
+}
+
+TestResult test_of(const Variant& ours, const Variant& baseline) {
+  if (ours.seeded() && baseline.seeded()) return rank_test(ours.values, baseline.values);
+  if (ours.seeded()) return sign_test(ours.values, median(baseline.values));
+  TestResult result = sign_test(baseline.values, median(ours.values));
+  result.lower = !result.lower;
+  return result;
+}
+
+const Variant* baseline_for(const Variant& ours, const std::vector<const Variant*>& candidates) {
+  return std::ranges::min(candidates, {}, [&](const Variant* candidate) {
+    return std::pair(field(candidate->first(), "grid") != field(ours.first(), "grid"), median(candidate->values));
+  });
+}
+
+/// Fills in the verdicts that wait for the adjustment over all tests. `tests` is in the order of the entries with a
+/// `test`.
+void judge(Json& problems, const std::vector<TestResult>& tests) {
+  std::vector<double> p_values;
+  p_values.reserve(tests.size());
+  for (const TestResult& test : tests) p_values.push_back(test.p);
+  const std::vector<double> adjusted = holm(p_values);
+  std::size_t i = 0;
+  for (Json& problem : problems) {
+    for (Json& entry : problem["comparisons"]) {
+      if (entry["test"].is_null()) continue;
+      const TestResult& test = tests[i];
+      entry.update({{"p", test.p}, {"p_adjusted", adjusted[i]}});
+      entry["verdict"] = adjusted[i] <= significance ? (test.lower ? "better" : "worse")
+                         : test.least_p * static_cast<double>(tests.size()) > significance ? "too few seeds"
+                                                                                           : "no clear difference";
+      ++i;
+    }
+  }
+}
+
+}  // namespace
+
+Json compare(const Group& records, const std::string& baseline, const std::string& metric) {
+  if (metric == "loss" || metric.starts_with("residual."))
+    throw InputError("nothing is ranked by {}: it can be small for a wrong solution", metric);
+  if (std::ranges::none_of(records, [&](const Json* run) { return number(*run, metric).has_value(); })) {
+    throw InputError(
+        "no run has a number for '{}'; try error.relative_l2, error.l2, error.rms, error.max or time.total", metric);
+  }
+  const auto is_baseline = [&](const Json& run) {
+    return run.at("label") == baseline || run.at("variant") == baseline;
+  };
+  if (those(records, is_baseline).empty()) {
+    std::vector<std::string> labels;
+    for (const auto& entry : group_by_field(records, "label")) labels.push_back(entry.first);
+    throw InputError("{}", unknown_name("baseline", baseline, labels));
+  }
+  Json problems = Json::array();
+  std::vector<TestResult> tests;
+  for (const auto& [hash, runs] : group_by_field(records, "problem_hash")) {
+    Json& problem = problems.emplace_back(Json{{"problem", runs[0]->at("case")},
+                                               {"problem_hash", hash},
+                                               {"comparisons", Json::array()},
+                                               {"unsupported", Json::array()}});
+    for (const auto& entry : group_by_field(those(runs, std::not_fn(counts)), "label"))
+      problem["unsupported"].push_back(entry.first);
+    const std::vector<Variant> variants = variants_of(runs, metric);
+    std::vector<const Variant*> candidates;
+    for (const Variant& variant : variants) {
+      if (is_baseline(variant.first())) candidates.push_back(&variant);
+    }
+    if (candidates.empty()) problem["message"] = "the baseline has no result on this problem";
+    for (const Variant& ours : variants) {
+      if (candidates.empty() || is_baseline(ours.first())) continue;
+      const Variant& other = *baseline_for(ours, candidates);
+      const auto [low, high] =
+          ratio_interval(ours.values, other.values, ours.values.size() + other.values.size() > 2 ? 4000 : 1);
+      Json& entry = problem["comparisons"].emplace_back(summary_of(ours));
+      entry.update({{"baseline", summary_of(other)},
+                    {"ratio", or_null(median(ours.values) / median(other.values))},
+                    {"interval", {or_null(low), or_null(high)}},
+                    {"test", nullptr},
+                    {"p", nullptr},
+                    {"p_adjusted", nullptr},
+                    {"equal_time", at_equal_cost(ours, other, "time.total", metric)},
+                    {"equal_evaluations", at_equal_cost(ours, other, "residual_evaluations", metric)},
+                    {"equal_error", to_equal_error(ours, other, metric)},
+                    {"best_classical", best_classical(ours, variants)},
+                    {"flags", flags_of(ours, other)}});
+      if (const auto verdict = plain_verdict(ours, other, metric)) {
+        entry["verdict"] = *verdict;
+      } else {
+        entry["test"] = ours.seeded() && other.seeded() ? "rank" : "sign";
+        tests.push_back(test_of(ours, other));
+      }
+    }
+  }
+  judge(problems, tests);
+  return {{"format", format_version},
+          {"baseline", baseline},
+          {"metric", metric},
+          {"tests", tests.size()},
+          {"problems", problems}};
+}
+
+std::vector<Table> comparison_tables(const Json& comparison) {
+  const std::string metric = comparison.at("metric");
+  std::vector<Table> tables;
+  for (const Json& problem : comparison.at("problems")) {
+    const std::string name = problem.at("problem");
+    Table verdicts{.name = name + " verdicts",
+                   .title = fmt::format("{}: {} against {}", name, metric, text_of(comparison["baseline"])),
+                   .key_columns = 2,
+                   .columns = {{"", "variant"},
+                               {"", "verdict"},
+                               {"", "median", metric},
+                               {"", "baseline"},
+                               {"", "its median", metric},
+                               {"", "ratio [95%]", "ratio"},
+                               {"", "adjusted p", "p"}}};
+    Table costs{
+        .name = name + " costs", .title = name + ": at equal cost", .key_columns = 1, .columns = {{"", "variant"}}};
+    for (const auto& [group, first, second] : {std::tuple("at equal time", "seconds", "error"),
+                                               {"at equal residual evaluations", "evaluations", "error"},
+                                               {"to equal error", "error", "seconds"}}) {
+      for (const char* title : {first, second, "baseline's"}) costs.columns.push_back({group, title, "value"});
+    }
+    costs.columns.insert(costs.columns.end(), {{"best classical in the same time", "variant"},
+                                               {"best classical in the same time", "error", metric}});
+    std::set<std::string> flags;
+    for (const Json& entry : problem.at("comparisons")) {
+      const auto cell = [&](std::string_view path, std::string_view style) {
+        const auto value = number(entry, path);
+        return Cell{.text = value ? format_number(*value, style) : "-", .value = value};
+      };
+      const auto named = [&](std::string_view path) { return Cell{.text = text_of(field(entry, path))}; };
+      Cell middle = cell("median", metric);
+      middle.runs = entry.at("runs");
+      middle.failed = entry.at("failed");
+      if (middle.runs > 1)
+        middle.spread = {number(entry, "least").value_or(HUGE_VAL), number(entry, "greatest").value_or(HUGE_VAL)};
+      Cell ratio = cell("ratio", "ratio");
+      if (const Json& ends = entry["interval"]; ends[0] != ends[1])
+        ratio.spread = {ends[0].is_null() ? HUGE_VAL : ends[0].get<double>(),
+                        ends[1].is_null() ? HUGE_VAL : ends[1].get<double>()};
+      verdicts.rows.push_back({named("variant"), named("verdict"), middle, named("baseline.variant"),
+                               cell("baseline.median", metric), ratio, cell("p_adjusted", "p")});
+      costs.rows.push_back(
+          {named("variant"), cell("equal_time.cost", "time"), cell("equal_time.error", metric),
+           cell("equal_time.baseline_error", metric), cell("equal_evaluations.cost", "count"),
+           cell("equal_evaluations.error", metric), cell("equal_evaluations.baseline_error", metric),
+           cell("equal_error.error", metric), cell("equal_error.seconds", "time"),
+           cell("equal_error.baseline_seconds", "time"),
+           named(entry["best_classical"].contains("message") ? "best_classical.message" : "best_classical.variant"),
+           cell("best_classical.median", metric)});
+      for (const Json& flag : entry.at("flags"))
+        flags.insert(fmt::format("{}: {}.", text_of(entry["variant"]), text_of(flag)));
+    }
+    if (problem.contains("message")) verdicts.notes.push_back(problem["message"]);
+    for (const Json& label : problem.at("unsupported")) verdicts.notes.push_back(text_of(label) + " does not apply.");
+    costs.notes.assign(flags.begin(), flags.end());
+    tables.push_back(std::move(verdicts));
+    if (!costs.rows.empty() && metric.starts_with("error")) tables.push_back(std::move(costs));
+  }
+  return tables;
+}
+
+}  // namespace pdetrial::results

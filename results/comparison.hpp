@@ -1,0 +1,15 @@
+#pragma once
+
+#include "results/table.hpp"
+
+namespace pdetrial::results {
+
+/// Holds each variant against the baseline, within each problem hash. `baseline` is a label or a variant; a variant
+/// meets the baseline's best variant on the same grid, or its best of all. Lower values of `metric` are better.
+/// Throws InputError on a baseline or metric that no run has. docs/fairness.md describes the result's fields.
+Json compare(const Group& records, const std::string& baseline, const std::string& metric);
+
+/// For each problem, the verdicts, and then the comparison at equal cost.
+std::vector<Table> comparison_tables(const Json& comparison);
+
+}  // namespace pdetrial::results

@@ -1,0 +1,234 @@
+#include "results/figures/charts.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace pdetrial::results {
+namespace {
+
+Json tooltips(std::initializer_list<const char*> numbers) {
+  Json list{{{"field", "variant"}}};
+  for (const char* name : numbers) list.push_back({{"field", name}, {"type", "quantitative"}, {"format", ".3~g"}});
+  return list;
+}
+
+/// A row of medians for each variant with a result.
+Json variant_rows(const Group& runs) {
+  const std::string metric = error_metric(runs).first;
+  Json rows = Json::array();
+  for (const auto& [variant, seeds] : group_by_field(runs, "variant")) {
+    const auto error = median_of(seeds, metric);
+    if (!error) continue;
+    const Json& run = *seeds[0];
+    rows.push_back({{"label", run.at("label")},
+                    {"variant", variant},
+                    {"case", run.at("case")},
+                    {"series", series_of(run, {"grid"})},
+                    {"error", std::max(*error, 1e-17)},
+                    {"seconds", std::max(median_of(seeds, "time.total").value_or(0), 1e-6)},
+                    {"grid", field(run, "grid")},
+                    {"layers", field(run, "layers")},
+                    {"width", field(run, "width")},
+                    {"kind", field(run, "classical") == true ? "classical" : "neural"},
+                    {"ranked", std::ranges::all_of(seeds, [](const Json* seed) { return can_be_ranked(*seed); })}});
+  }
+  return rows;
+}
+
+bool has_unranked(const Json& rows) {
+  return std::any_of(rows.begin(), rows.end(), [](const Json& row) { return row["ranked"] == false; });
+}
+
+/// Lines through each series, and a mark for each variant.
+Json lines_and_points(const Json& rows, const Palette& palette) {
+  const Json colour = palette.encoding(rows);
+  const Json shape{{"field", "kind"},
+                   {"title", nullptr},
+                   {"scale", {{"domain", {"classical", "neural"}}, {"range", {"square", "circle"}}}}};
+  Json layers{{{"mark", {{"type", "line"}, {"strokeWidth", 1}, {"opacity", 0.6}}},
+               {"encoding", {{"color", colour}, {"detail", {{"field", "series"}}}, {"order", {{"field", "grid"}}}}}}};
+  for (const bool ranked : {true, false}) {
+    layers.push_back(
+        {{"transform", {{{"filter", {{"field", "ranked"}, {"equal", ranked}}}}}},
+         {"mark", {{"type", "point"}, {"filled", ranked}, {"size", 45}, {"opacity", 0.9}, {"strokeWidth", 1.2}}},
+         {"encoding", {{"color", colour}, {"shape", shape}, {"tooltip", tooltips({"error", "seconds"})}}}});
+  }
+  return layers;
+}
+
+Json error_against_time(const Json& rows, const std::string& error_title, const Palette& palette) {
+  Json layers = lines_and_points(rows, palette);
+  layers.insert(layers.begin(), Json::parse(R"({
+    "transform": [{"filter": "datum.ranked"}, {"window": [{"op": "min", "field": "error", "as": "error"}], "sort": [{"field": "seconds"}]}],
+    "mark": {"type": "line", "interpolate": "step-after", "color": "#ccc", "strokeWidth": 5}})"));
+  return {{"width", 400},
+          {"height", 290},
+          {"layer", layers},
+          {"encoding",
+           {{"x", log_encoding(rows, "seconds", "time (s)")}, {"y", log_encoding(rows, "error", error_title)}}}};
+}
+
+std::string frontier_note(const Json& rows) {
+  return fmt::format("Medians over seeds. Grey: the best error for the time.{}",
+                     has_unranked(rows) ? " Hollow: not ranked." : "");
+}
+
+std::optional<Figure> error_against_grid(const Group& runs, const Json& all_rows, const Palette& palette) {
+  std::map<std::string, std::map<double, const Json*>> by_series;
+  for (const Json& row : all_rows) {
+    if (row["grid"].is_number()) by_series[row["series"]][row["grid"]] = &row;
+  }
+  Json rows = Json::array();
+  std::set<double> grids;
+  std::vector<std::string> slopes;
+  for (const auto& [series, by_grid] : by_series) {
+    if (by_grid.size() < 2) continue;
+    for (const auto& [grid, row] : by_grid) {
+      rows.push_back(*row);
+      grids.insert(grid);
+    }
+    const auto& [fine_grid, fine] = *by_grid.rbegin();
+    const auto& [coarse_grid, coarse] = *std::next(by_grid.rbegin());
+    const double slope = std::log(fine->at("error").get<double>() / coarse->at("error").get<double>()) /
+                         std::log((fine_grid - 1) / (coarse_grid - 1));
+    if (fine->at("kind") == "classical" && slopes.size() < 4) slopes.push_back(fmt::format("{} {:.1f}", series, slope));
+  }
+  if (rows.empty()) return std::nullopt;
+  const Json x{
+      {"field", "grid"},
+      {"type", "quantitative"},
+      {"title", "points along each axis"},
+      {"axis", {{"values", grids}, {"format", "d"}}},
+      {"scale", {{"type", "log"}, {"nice", false}, {"domain", {*grids.begin() / 1.08, *grids.rbegin() * 1.08}}}}};
+  return make_figure(runs[0]->at("case"), "error against grid",
+                     slopes.empty() ? "Medians over seeds."
+                                    : fmt::format("Slopes between the last two grids: {}", fmt::join(slopes, ", ")),
+                     {{"data", {{"values", rows}}},
+                      {"width", 400},
+                      {"height", 290},
+                      {"layer", lines_and_points(rows, palette)},
+                      {"encoding", {{"x", x}, {"y", log_encoding(rows, "error", error_metric(runs).second)}}}});
+}
+
+/// The seeds' checkpoints, matched by their place in the history, and then their results.
+void add_history_rows(const Group& seeds, Json& rows) {
+  std::size_t length = std::numeric_limits<std::size_t>::max();
+  for (const Json* run : seeds) length = std::min(length, run->at("history").size());
+  for (std::size_t i = 0; length > 0 && i <= length; ++i) {
+    Json row{{"label", seeds[0]->at("label")}, {"variant", seeds[0]->at("variant")}};
+    for (const auto& [name, final_field] :
+         {std::pair<std::string, const char*>("step", "steps"), {"loss", "loss"}, {"error", "error.relative_l2"}}) {
+      Sample sample;
+      for (const Json* run : seeds) {
+        if (const auto value = i < length ? number(run->at("history")[i], name) : number(*run, final_field); value > 0)
+          sample.push_back(*value);
+      }
+      if (sample.size() == seeds.size())
+        row.update({{name, median(sample)},
+                    {name + "_low", std::ranges::min(sample)},
+                    {name + "_high", std::ranges::max(sample)}});
+    }
+    if (row.contains("step")) rows.push_back(row);
+  }
+}
+
+std::optional<Figure> training(const Group& runs, const Palette& palette) {
+  Json rows = Json::array();
+  for (const Group& variant : best_variants(runs)) add_history_rows(those(variant, is_ok), rows);
+  if (rows.empty()) return std::nullopt;
+  Json panels = Json::array();
+  for (const auto& [name, title] :
+       {std::pair<std::string, const char*>("loss", "each method's own loss"), {"error", "relative L2 error"}}) {
+    const Json y = log_encoding(rows, name, title);
+    Json low = y;
+    low["field"] = name + "_low";
+    panels.push_back({{"width", 290},
+                      {"height", 240},
+                      {"transform", {{{"filter", {{"field", name}, {"gt", 0}}}}}},
+                      {"encoding", {{"x", log_encoding(rows, "step", "step")}, {"color", palette.encoding(rows)}}},
+                      {"layer",
+                       {{{"mark", {{"type", "area"}, {"opacity", 0.2}}},
+                         {"encoding", {{"y", low}, {"y2", {{"field", name + "_high"}}}}}},
+                        {{"mark", {{"type", "line"}, {"strokeWidth", 1.5}, {"point", {{"size", 12}}}}},
+                         {"encoding", {{"y", y}, {"tooltip", tooltips({"step", "loss", "error"})}}}}}}});
+  }
+  return make_figure(runs[0]->at("case"), "training",
+                     "Each method's best variant: the median, and the range over seeds.",
+                     {{"data", {{"values", rows}}}, {"hconcat", panels}});
+}
+
+std::optional<Figure> architectures(const Group& runs, const Json& all_rows) {
+  std::map<std::string, std::map<std::pair<double, double>, Json>> by_label;
+  for (const Json& row : all_rows) {
+    if (!row["layers"].is_number() || !row["width"].is_number()) continue;
+    Json& kept = by_label[row["label"]][{row["layers"], row["width"]}];
+    if (kept.is_null() || row["grid"] > kept["grid"] || (row["grid"] == kept["grid"] && row["error"] < kept["error"]))
+      kept = row;
+  }
+  Json rows = Json::array();
+  for (const auto& label : by_label) {
+    for (const auto& entry : label.second) {
+      if (label.second.size() > 1) rows.push_back(entry.second);
+    }
+  }
+  if (rows.empty()) return std::nullopt;
+  Json colour = log_encoding(rows, "error", error_metric(runs).second);
+  colour["legend"] = std::exchange(colour["axis"], nullptr);
+  colour.erase("axis");
+  colour["scale"]["scheme"] = "viridis";
+  const double middle =
+      std::sqrt(colour["scale"]["domain"][0].get<double>() * colour["scale"]["domain"][1].get<double>());
+  const Json ink{{"condition", {{"test", {{"field", "error"}, {"lt", middle}}}, {"value", "white"}}},
+                 {"value", "black"}};
+  const Json cells{{"width", {{"step", 50}}},
+                   {"height", {{"step", 30}}},
+                   {"encoding",
+                    {{"x", {{"field", "width"}, {"type", "ordinal"}, {"axis", {{"labelAngle", 0}}}}},
+                     {"y", {{"field", "layers"}, {"type", "ordinal"}}},
+                     {"tooltip", tooltips({"error", "seconds"})}}},
+                   {"layer",
+                    {{{"mark", "rect"}, {"encoding", {{"color", colour}}}},
+                     {{"mark", {{"type", "text"}, {"fontSize", 10}}},
+                      {"encoding", {{"text", {{"field", "error"}, {"format", ".1e"}}}, {"color", ink}}}}}}};
+  return make_figure(runs[0]->at("case"), "architectures",
+                     has_unranked(rows) ? "On the finest grid. Some errors cannot be ranked; the tables mark them."
+                                        : "On the finest grid.",
+                     {{"data", {{"values", rows}}},
+                      {"facet", {{"field", "label"}, {"title", nullptr}}},
+                      {"columns", 3},
+                      {"spec", cells},
+                      {"resolve", {{"scale", {{"x", "independent"}, {"y", "independent"}}}}}});
+}
+
+}  // namespace
+
+std::vector<Figure> charts_of(const Group& runs, const Palette& palette) {
+  const Json rows = variant_rows(runs);
+  if (rows.empty()) return {};
+  Json spec = error_against_time(rows, error_metric(runs).second, palette);
+  spec["data"]["values"] = rows;
+  std::vector figures{make_figure(runs[0]->at("case"), "error against time", frontier_note(rows), spec)};
+  for (const auto& figure :
+       {error_against_grid(runs, rows, palette), training(runs, palette), architectures(runs, rows)}) {
+    if (figure) figures.push_back(*figure);
+  }
+  return figures;
+}
+
+Figure overview_chart(const std::vector<Group>& cases, const Palette& palette) {
+  Json rows = Json::array();
+  for (const Group& runs : cases) std::ranges::copy(variant_rows(runs), std::back_inserter(rows));
+  Json panel = error_against_time(rows, "relative L2 error", palette);
+  panel.update({{"width", 330}, {"height", 240}});
+  return make_figure("", "error against time", frontier_note(rows),
+                     {{"data", {{"values", rows}}},
+                      {"facet", {{"field", "case"}, {"title", nullptr}, {"sort", nullptr}}},
+                      {"columns", 2},
+                      {"spec", panel},
+                      {"resolve", {{"axis", {{"x", "independent"}}}}}});
+}
+
+}  // namespace pdetrial::results

@@ -1,0 +1,310 @@
+#include "results/formats.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+
+namespace pdetrial::results {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+/// Replaces characters by a table, and control characters by a blank.
+std::string escaped(std::string_view text, const std::map<std::string_view, std::string_view>& replacements) {
+  std::string result;
+  while (!text.empty()) {
+    const auto found =
+        std::ranges::find_if(replacements, [&](const auto& entry) { return text.starts_with(entry.first); });
+    const bool control = static_cast<unsigned char>(text[0]) < ' ' || text[0] == '\x7f';
+    result += found != replacements.end() ? found->second : control ? " " : text.substr(0, 1);
+    text.remove_prefix(found != replacements.end() ? found->first.size() : 1);
+  }
+  return result;
+}
+
+std::string latex_text(std::string_view text) {
+  static const std::map<std::string_view, std::string_view> replacements{{"\\", R"(\textbackslash{})"},
+                                                                         {"{", R"(\{)"},
+                                                                         {"}", R"(\})"},
+                                                                         {"$", R"(\$)"},
+                                                                         {"&", R"(\&)"},
+                                                                         {"#", R"(\#)"},
+                                                                         {"_", R"(\_)"},
+                                                                         {"%", R"(\%)"},
+                                                                         {"^", R"(\textasciicircum{})"},
+                                                                         {"~", R"(\textasciitilde{})"},
+                                                                         {"<", R"(\textless{})"},
+                                                                         {">", R"(\textgreater{})"},
+                                                                         {"|", R"(\textbar{})"},
+                                                                         {"[", "{[}"},
+                                                                         {"]", "{]}"},
+                                                                         {"*", "{*}"},
+                                                                         {"†", R"(\dag{})"},
+                                                                         {"‡", R"(\ddag{})"},
+                                                                         {"×", R"($\times$)"}};
+  return escaped(text, replacements);
+}
+
+/// 1.20e-07 as mathematics.
+std::string latex_cell(const Cell& cell) {
+  const std::size_t e = cell.value ? cell.text.find('e') : std::string::npos;
+  std::string text = latex_text(cell.text);
+  if (e != std::string::npos)
+    text = fmt::format(R"(${}\times10^{{{}}}$)", cell.text.substr(0, e), std::stoi(cell.text.substr(e + 1)));
+  if (cell.best) text = fmt::format(R"({{\bfseries\boldmath {}}})", text);
+  if (!cell.caveats.empty()) text += fmt::format(R"(\textsuperscript{{{}}})", latex_text(cell.marks()));
+  return cell.details().empty() ? text : fmt::format(R"({}{{\scriptsize{}}})", text, latex_text(cell.details()));
+}
+
+std::size_t width_of(std::string_view text) {
+  return std::ranges::count_if(text, [](unsigned char c) { return (c & 0xC0U) != 0x80U; });
+}
+
+/// Neighbouring columns under one heading.
+struct Span {
+  std::size_t first;
+  std::size_t count;
+};
+
+std::vector<Span> spans_of(const Table& table) {
+  std::vector<Span> spans;
+  for (std::size_t i = table.key_columns; i < table.columns.size(); ++i) {
+    if (spans.empty() || table.columns[i].group.empty() || table.columns[i].group != table.columns[i - 1].group)
+      spans.push_back({i, 0});
+    ++spans.back().count;
+  }
+  return spans;
+}
+
+bool has_groups(const Table& table) { return !std::ranges::all_of(table.columns, &std::string::empty, &Column::group); }
+std::string full_title(const Column& column) {
+  return column.group.empty() ? column.title : column.group + ": " + column.title;
+}
+
+template <class Items, class Show>
+std::string joined(const Items& items, std::string_view separator, const Show& show) {
+  Texts texts;
+  for (const auto& item : items) texts.push_back(show(item));
+  return fmt::format("{}", fmt::join(texts, separator));
+}
+
+/// Lines of equal width for some columns: the heading, the titles, a rule, and the rows.
+Texts terminal_block(const Table& table, const Span& span) {
+  Texts lines(table.rows.size() + 3);
+  for (std::size_t i = span.first; i < span.first + span.count; ++i) {
+    Texts texts{terminal_text(table.columns[i].title), ""};
+    for (const auto& row : table.rows)
+      texts.push_back(terminal_text(row[i].text + row[i].marks() + (row[i].best ? "*" : "") + row[i].details()));
+    const std::size_t width = width_of(std::ranges::max(texts, {}, width_of));
+    for (std::size_t line = 0; line < texts.size(); ++line)
+      lines[line + 1] += texts[line] + std::string(width + 2 - width_of(texts[line]), ' ');
+  }
+  if (span.count > 0) lines[0] = terminal_text(table.columns[span.first].group) + "  ";
+  const std::size_t width = std::max(width_of(lines[0]), width_of(lines[1]));
+  lines[2] = std::string(std::max<std::size_t>(width, 2) - 2, '-');
+  for (std::string& line : lines) line += std::string(std::max(width, width_of(line)) - width_of(line), ' ');
+  return lines;
+}
+
+void flatten(const Json& value, const std::string& path,
+             const std::function<void(const std::string&, const Json&)>& add) {
+  if (value.is_object()) {
+    for (const auto& [key, inner] : value.items())
+      flatten(inner, path.empty() ? key : fmt::format("{}.{}", path, key), add);
+  } else if (!value.is_array() || path == "caveats") {
+    add(path, value);
+  }
+}
+
+}  // namespace
+
+std::string terminal_text(std::string_view text) { return escaped(text, {}); }
+
+std::string html_text(std::string_view text) {
+  static const std::map<std::string_view, std::string_view> replacements{
+      {"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}, {"'", "&#39;"}};
+  return escaped(text, replacements);
+}
+
+std::string markdown_text(std::string_view text) {
+  std::string result;
+  for (const char c : terminal_text(text)) {
+    if (std::string_view("\\`*_[]<>|#&~$").find(c) != std::string_view::npos) result += '\\';
+    result += c;
+  }
+  return result;
+}
+
+std::string csv_text(std::string_view text) {
+  const std::size_t first = text.find_first_not_of(' ');
+  const bool formula =
+      first != std::string_view::npos && std::string_view("=+-@\t\r").find(text[first]) != std::string_view::npos;
+  std::string result = formula ? "'" : "";
+  for (const char c : text) result += c == '"' ? "\"\"" : std::string(1, c);
+  return text.find_first_of(",;\"\t\r\n") == std::string_view::npos ? result : '"' + result + '"';
+}
+
+std::string to_terminal(const Table& table, std::size_t width) {
+  std::string text = terminal_text(table.title) + "\n";
+  const Texts keys = terminal_block(table, {0, table.key_columns});
+  Texts lines = keys;
+  const auto flush = [&] {
+    for (std::size_t i = has_groups(table) ? 0 : 1; i < lines.size(); ++i)
+      text += lines[i].substr(0, lines[i].find_last_not_of(' ') + 1) + "\n";
+  };
+  for (const Span& span : spans_of(table)) {
+    const Texts block = terminal_block(table, span);
+    if (lines != keys && width_of(lines[0]) + width_of(block[0]) > width + 2) {
+      flush();
+      text += "\n";
+      lines = keys;
+    }
+    for (std::size_t i = 0; i < lines.size(); ++i) lines[i] += block[i];
+  }
+  flush();
+  if (std::ranges::any_of(table.rows, [](const auto& row) { return std::ranges::any_of(row, &Cell::best); }))
+    text += "* the lowest error among the methods.\n";
+  for (const std::string& note : table.notes) text += terminal_text(note) + "\n";
+  return text;
+}
+
+std::string to_markdown(const Table& table) {
+  std::string text = fmt::format(
+      "### {}\n\n| {} |\n|{}|\n", markdown_text(table.title),
+      joined(table.columns, " | ", [](const Column& column) { return markdown_text(full_title(column)); }),
+      joined(table.columns, "|", [](const Column& column) { return column.field.empty() ? " --- " : " ---: "; }));
+  for (const auto& row : table.rows) {
+    text += fmt::format("| {} |\n", joined(row, " | ", [](const Cell& cell) {
+                          return fmt::format("{0}{1}{0}{2}", cell.best ? "**" : "", markdown_text(cell.text),
+                                             markdown_text(cell.marks() + cell.details()));
+                        }));
+  }
+  for (const std::string& note : table.notes) text += "\n" + markdown_text(note) + "\n";
+  return text;
+}
+
+std::string to_csv(const Table& table) {
+  std::vector<Texts> lines(table.rows.size() + 1);
+  const auto digits = [](double value) { return fmt::format("{}", value); };
+  for (std::size_t i = 0; i < table.columns.size(); ++i) {
+    const auto add = [&](const std::string& suffix, const std::function<std::string(const Cell&)>& show) {
+      if (!suffix.empty() && std::ranges::all_of(table.rows, [&](const auto& row) { return show(row[i]).empty(); }))
+        return;
+      const Column& column = table.columns[i];
+      lines[0].push_back(csv_text(full_title(column) + (column.title == "printed" ? " " + column.field : "") + suffix));
+      for (std::size_t row = 0; row < table.rows.size(); ++row) lines[row + 1].push_back(show(table.rows[row][i]));
+    };
+    const bool is_key = i < table.key_columns;
+    add("", [&](const Cell& cell) { return cell.value ? digits(*cell.value) : is_key ? csv_text(cell.text) : ""; });
+    add(" least", [&](const Cell& cell) { return cell.spread ? digits(cell.spread->low) : ""; });
+    add(" greatest", [&](const Cell& cell) { return cell.spread ? digits(cell.spread->high) : ""; });
+    add(" failed", [&](const Cell& cell) { return cell.failed > 0 ? digits(cell.failed) : ""; });
+    add(" note", [&](const Cell& cell) {
+      return is_key       ? ""
+             : cell.value ? joined(cell.caveats, " ", [](const Caveat& caveat) { return std::string(caveat.name); })
+                          : csv_text(cell.text);
+    });
+  }
+  return joined(lines, "", [](const Texts& line) { return fmt::format("{}\n", fmt::join(line, ",")); });
+}
+
+std::string to_latex(const Table& table) {
+  std::string heading;
+  std::string rules;
+  for (const auto& [first, count] : has_groups(table) ? spans_of(table) : std::vector<Span>()) {
+    heading += fmt::format(R"({}\multicolumn{{{}}}{{c}}{{{}}})", heading.empty() ? std::string(first, '&') : " & ",
+                           count, latex_text(table.columns[first].group));
+    rules += fmt::format(R"(\cmidrule(lr){{{}-{}}})", first + 1, first + count);
+  }
+  std::string body = heading.empty() ? "" : fmt::format("{} \\\\\n{}\n", heading, rules);
+  body += joined(table.columns, " & ", [](const Column& column) { return latex_text(column.title); }) +
+          " \\\\\n\\midrule\n";
+  for (const auto& row : table.rows) body += joined(row, " & ", latex_cell) + " \\\\\n";
+  return fmt::format(
+      "\\begin{{table}}\n\\centering\n\\caption{{{}}}\n\\begin{{tabular}}{{{}}}\n\\toprule\n{}\\bottomrule\n\\end{{"
+      "tabular}}\n{}\\end{{table}}\n",
+      latex_text(table.title),
+      joined(table.columns, "", [](const Column& column) { return column.field.empty() ? "l" : "r"; }), body,
+      joined(table.notes, "",
+             [](const std::string& note) { return fmt::format("\\par{{\\footnotesize {}}}\n", latex_text(note)); }));
+}
+
+std::string to_html(const Table& table) {
+  std::string text = fmt::format("<h3>{}</h3>\n<div class=\"scroll\"><table><thead>", html_text(table.title));
+  if (has_groups(table)) {
+    text += "<tr>" + joined(Texts(table.key_columns), "", [](const std::string&) { return "<td></td>"; });
+    for (const auto& [first, count] : spans_of(table))
+      text += fmt::format(R"(<th colspan="{}" class="group">{}</th>)", count, html_text(table.columns[first].group));
+    text += "</tr>";
+  }
+  text += fmt::format("<tr>{}</tr></thead><tbody>\n", joined(table.columns, "", [](const Column& column) {
+                        return fmt::format("<th{}><button>{}</button></th>",
+                                           column.field.empty() ? " class=\"key\"" : "", html_text(column.title));
+                      }));
+  for (const auto& row : table.rows) {
+    text += "<tr>";
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const Cell& cell = row[i];
+      const std::string_view style = i < table.key_columns                 ? "key"
+                                     : cell.best                           ? "best"
+                                     : table.columns[i].title == "printed" ? "printed"
+                                     : cell.failed > 0                     ? "failed"
+                                                                           : "";
+      text += fmt::format("<td{}{}>{}{}</td>", style.empty() ? "" : fmt::format(" class=\"{}\"", style),
+                          cell.value ? fmt::format(" data-value=\"{:.6g}\"", *cell.value) : "",
+                          html_text(cell.text + cell.marks()),
+                          cell.details().empty() ? "" : "<small>" + html_text(cell.details()) + "</small>");
+    }
+    text += "</tr>\n";
+  }
+  return text + "</tbody></table></div>\n" + joined(table.notes, "", [](const std::string& note) {
+           return "<p class=\"note\">" + html_text(note) + "</p>\n";
+         });
+}
+
+Json to_json(const Table& table) {
+  Json result{{"format", format_version}, {"name", table.name},       {"title", table.title},
+              {"notes", table.notes},     {"columns", Json::array()}, {"rows", Json::array()}};
+  for (const auto& [group, title, path] : table.columns)
+    result["columns"].push_back({{"group", group}, {"title", title}, {"field", path}});
+  for (const auto& row : table.rows) {
+    Json& cells = result["rows"].emplace_back();
+    for (const Cell& cell : row) {
+      Json& entry = cells.emplace_back(Json{{"text", cell.text}, {"value", cell.value ? Json(*cell.value) : Json()}});
+      if (cell.runs > 0) entry.update({{"runs", cell.runs}, {"failed", cell.failed}, {"best", cell.best}});
+      if (cell.spread) entry["range"] = {cell.spread->low, cell.spread->high};
+      for (const Caveat& caveat : cell.caveats) entry["caveats"].push_back(caveat.name);
+    }
+  }
+  return result;
+}
+
+std::string to_tidy_csv(const Records& records) {
+  Texts header{"id",         "problem", "method",       "label",          "variant",
+               "seed",       "status",  "options.grid", "options.layers", "options.width",
+               "time.total", "loss",    "error.l2",     "error.rms",      "error.relative_l2"};
+  std::map<std::string, std::size_t> place;
+  for (const std::string& name : header) place.emplace(name, place.size());
+  std::vector<Texts> rows;
+  for (const Json& record : records) {
+    Texts& row = rows.emplace_back();
+    flatten(record, "", [&](const std::string& path, const Json& value) {
+      if (value.is_null()) return;
+      const auto [entry, added] = place.try_emplace(path, place.size());
+      if (added) header.push_back(path);
+      row.resize(header.size());
+      row[entry->second] = value.is_number()
+                               ? text_of(value)
+                               : csv_text(value.is_array() ? joined(value, " ", text_of) : text_of(value));
+    });
+  }
+  std::string text = joined(header, ",", csv_text) + "\n";
+  for (Texts& row : rows) {
+    row.resize(header.size());
+    fmt::format_to(std::back_inserter(text), "{}\n", fmt::join(row, ","));
+  }
+  return text;
+}
+
+}  // namespace pdetrial::results

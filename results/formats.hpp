@@ -1,0 +1,28 @@
+#pragma once
+
+#include "results/table.hpp"
+
+/// Tables and records as text. In every format, a user's names stay text.
+namespace pdetrial::results {
+
+/// Groups of columns that do not fit in `width` continue below.
+std::string to_terminal(const Table& table, std::size_t width);
+std::string to_markdown(const Table& table);
+/// Numbers in full, with further columns for spreads, failures and caveats where there are any.
+std::string to_csv(const Table& table);
+/// A `table` environment, for the package booktabs.
+std::string to_latex(const Table& table);
+std::string to_html(const Table& table);
+Json to_json(const Table& table);
+
+/// One row for each run and one column for each field, under its dotted path. Lists are left out.
+std::string to_tidy_csv(const Records& records);
+
+/// Quoted where it must be, and behind an apostrophe where a spreadsheet would take it for a formula.
+std::string csv_text(std::string_view text);
+std::string html_text(std::string_view text);
+std::string markdown_text(std::string_view text);
+/// Without the control characters that a terminal would obey.
+std::string terminal_text(std::string_view text);
+
+}  // namespace pdetrial::results

@@ -1,0 +1,150 @@
+#include "results/report.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "results/claims.hpp"
+#include "results/formats.hpp"
+
+namespace pdetrial::results {
+namespace {
+
+Table best_results(const Group& records) {
+  Table table{.name = "best",
+              .title = "The lowest median error of each kind of method",
+              .key_columns = 1,
+              .columns = {{"", "problem"}}};
+  for (const char* kind : {"classical", "other"})
+    table.columns.insert(table.columns.end(),
+                         {{kind, "variant"}, {kind, "error", "error"}, {kind, "time (s)", "time.total"}});
+  for (const auto& [name, runs] : group_by_field(records, "case")) {
+    const std::string metric = error_metric(runs).first;
+    std::vector<Cell>& row = table.rows.emplace_back(std::vector{Cell{.text = name}});
+    for (const bool classical : {true, false}) {
+      const Group of_kind =
+          those(runs, [&](const Json& run) { return (field(run, "classical") == true) == classical && counts(run); });
+      const std::vector<Group> best = best_variants(those(of_kind, can_be_ranked));
+      if (best.empty()) {
+        row.insert(row.end(), {{.text = of_kind.empty() ? "none was run" : "none can be ranked"}, {}, {}});
+        continue;
+      }
+      const Group winner = std::ranges::min(best, {}, [&](const Group& variant) { return median_of(variant, metric); });
+      row.push_back({.text = winner[0]->at("variant")});
+      for (const std::string& path : {metric, std::string("time.total")})
+        row.push_back(
+            {.text = format_number(median_of(winner, path).value_or(0), path), .value = median_of(winner, path)});
+    }
+  }
+  table.notes.emplace_back(
+      "Relative L2 errors. Whether a difference is more than chance is for `pdetrial compare` to say.");
+  return table;
+}
+
+/// "name=value" for the options that have one value in all these runs.
+std::set<std::string> shared_options(const Group& runs) {
+  std::set<std::string> shared;
+  for (const auto& [name, value] : runs[0]->at("options").items()) {
+    if (name != "threads" &&
+        std::ranges::all_of(runs, [&](const Json* run) { return field(run->at("options"), name) == value; }))
+      shared.insert(name + "=" + text_of(value));
+  }
+  return shared;
+}
+
+std::vector<std::string> protocol_of(const Json& study, const Group& records) {
+  std::vector<std::string> lines;
+  if (const Json& text = field(study, "protocol"); text.is_string()) lines.push_back(text);
+  std::vector<std::pair<std::set<std::string>, std::vector<std::string>>> by_options;
+  for (const auto& [label, runs] : group_by_field(records, "label")) {
+    const std::set<std::string> options = shared_options(runs);
+    if (options.empty()) continue;
+    if (by_options.empty() || by_options.back().first != options)
+      by_options.emplace_back(options, std::vector<std::string>());
+    by_options.back().second.push_back(label);
+  }
+  for (const auto& [options, labels] : by_options)
+    lines.push_back(fmt::format("{}: {}", fmt::join(labels, ", "), fmt::join(options, ", ")));
+  std::set<long> seeds;
+  std::set<std::string> machines;
+  for (const Json* run : records) {
+    const auto text = [&](const char* path) { return text_of(field(*run, path)); };
+    if (const auto seed = number(*run, "seed")) seeds.insert(std::lround(*seed));
+    machines.insert(fmt::format("Machine: {} ({}), {} thread(s) a run, {} run(s) at once; pdetrial {} {}",
+                                text("machine.cpu"), text("machine.vector_target"), text("machine.threads"),
+                                text("machine.concurrent_runs"), text("build.version"), text("build.commit")));
+  }
+  if (!seeds.empty())
+    lines.push_back(seeds.size() > 10
+                        ? fmt::format("{} seeds, from {} to {}", seeds.size(), *seeds.begin(), *seeds.rbegin())
+                        : fmt::format("Seeds: {}", fmt::join(seeds, ", ")));
+  lines.insert(lines.end(), machines.begin(), machines.end());
+  if (const Json& command = field(study, "command"); command.is_string())
+    lines.push_back("Command: " + command.get<std::string>());
+  return lines;
+}
+
+std::string replaced(const std::string& text, std::string_view from, std::string_view to) {
+  std::string result;
+  for (std::size_t at = 0, next = 0; at < text.size(); at = next + from.size()) {
+    next = std::min(text.find(from, at), text.size());
+    result.append(text, at, next - at).append(next < text.size() ? to : "");
+  }
+  return result;
+}
+
+}  // namespace
+
+Report make_report(const Json& study, const Records& records, const std::vector<std::string>& options) {
+  const Group all = all_of(records);
+  Report report{.name = text_of(field(study, "name")),
+                .description = text_of(field(study, "description")),
+                .protocol = protocol_of(study, all)};
+  if (!field(study, "claims").empty()) report.verdicts.push_back(judge_claims(study["claims"], all));
+  report.verdicts.push_back(best_results(all));
+  std::set<const Json*> shown;
+  for (const Json& spec : field(study, "tables")) {
+    const Group runs = runs_in_table(spec, all);
+    shown.insert(runs.begin(), runs.end());
+    if (!runs.empty()) report.tables.push_back(make_table(spec, runs));
+  }
+  // Runs that none of the study's tables shows, such as those of a merged folder, get the usual ones.
+  for (const auto& [name, runs] : group_by_field(all, "case")) {
+    if (options.empty() && std::ranges::all_of(runs, [&](const Json* run) { return shown.contains(run); })) continue;
+    for (const Json& spec : default_table_specs(runs, options)) {
+      if (Table table = make_table(spec, runs); !table.rows.empty()) report.tables.push_back(std::move(table));
+    }
+  }
+  return report;
+}
+
+std::string fill_template(std::string_view text, const std::map<std::string, std::string>& values) {
+  std::string result;
+  while (!text.empty()) {
+    const std::size_t end = text.starts_with('@') ? text.find('@', 1) : std::string_view::npos;
+    const auto value = end == std::string_view::npos ? values.end() : values.find(std::string(text.substr(1, end - 1)));
+    result += value != values.end() ? value->second : text.substr(0, 1);
+    text.remove_prefix(value != values.end() ? end + 1 : 1);
+  }
+  return result;
+}
+
+std::string to_page(const Report& report, const std::string& frame, const std::string& library) {
+  std::map<std::string, std::string> parts{{"TITLE", html_text(report.name)},
+                                           {"DESCRIPTION", html_text(report.description)},
+                                           {"LIBRARY", replaced(library, "</script", "<\\/script")},
+                                           {"VERDICTS", ""},
+                                           {"TABLES", ""},
+                                           {"PROTOCOL", ""}};
+  for (const Table& table : report.verdicts) parts["VERDICTS"] += to_html(table);
+  for (const Table& table : report.tables) parts["TABLES"] += to_html(table);
+  for (const std::string& line : report.protocol) parts["PROTOCOL"] += "<li>" + html_text(line) + "</li>\n";
+  Json figures = Json::array();
+  for (const Figure& figure : report.figures) figures.push_back({{"subject", figure.subject}, {"spec", figure.spec}});
+  parts["FIGURES"] = replaced(dump(figures), "<", "\\u003c");
+  return fill_template(frame, parts);
+}
+
+}  // namespace pdetrial::results

@@ -1,0 +1,176 @@
+#include "results/store.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
+#include <fstream>
+#include <random>
+
+#include "problems/error.hpp"
+#include "problems/files.hpp"
+
+namespace pdetrial::results {
+namespace {
+
+constexpr int deepest_nesting = 64;
+
+Json parse_file(const fs::path& file) {
+  const auto limit_depth = [](int depth, Json::parse_event_t, const Json&) {
+    return depth <= deepest_nesting ? true : throw InputError("it is nested too deeply");
+  };
+  const std::string text = problems::TextFile::read(file).text;
+  const bool may_be_deep = std::ranges::count(text, '[') + std::ranges::count(text, '{') > deepest_nesting;
+  Json value = Json::parse(text, may_be_deep ? Json::parser_callback_t(limit_depth) : nullptr, false);
+  if (!value.is_object()) throw InputError("it is not whole JSON");
+  if (const Json& format = field(value, "format"); format.is_number() && format > format_version)
+    throw NewerFormat(file.string(), format);
+  return value;
+}
+
+}  // namespace
+
+void write_file(const fs::path& path, std::string_view content) {
+  static const std::string suffix = fmt::format(".{:08x}.part", std::random_device()());
+  if (path.has_parent_path()) fs::create_directories(path.parent_path());
+  const fs::path part = path.string() + suffix;
+  std::ofstream stream(part, std::ios::binary);
+  stream << content;
+  stream.close();
+  if (!stream) {
+    const std::error_code cause(errno, std::generic_category());
+    std::error_code ignored;
+    fs::remove(part, ignored);
+    throw std::system_error(cause, "cannot write " + path.string());
+  }
+  fs::rename(part, path);
+}
+
+std::string file_name_for(std::string_view text) {
+  constexpr std::size_t longest = 80;
+  std::string name;
+  for (const unsigned char c : text) {
+    if (name.size() >= longest && (c & 0xC0U) != 0x80U) break;
+    const bool kept = std::isalnum(c) != 0 || c >= 0x80 || c == '_' || (c == '.' && !name.empty());
+    if (kept || (!name.empty() && name.back() != '-')) name += kept ? static_cast<char>(c) : '-';
+  }
+  return name.empty() ? "unnamed" : name;
+}
+
+FolderLock::FolderLock(const fs::path& folder, bool force) {
+  const fs::path marker = folder / ".pdetrial";
+  if (fs::exists(folder) && !fs::is_directory(folder))
+    throw InputError("'{}' is a file, not a folder", folder.string());
+  fs::create_directories(folder);
+  if (!force && !fs::is_empty(folder) && !fs::exists(marker) &&
+      !(fs::exists(folder / "study.json") && fs::exists(folder / "runs"))) {
+    throw InputError("the folder '{}' holds other things; choose another with --out, or add --force to write there",
+                     folder.string());
+  }
+  descriptor_ = open(marker.c_str(), O_CREAT | O_RDWR | O_CLOEXEC, 0666);
+  if (descriptor_ < 0) throw std::system_error(errno, std::generic_category(), "cannot write in " + folder.string());
+  // A file system without locks is let through: every write is atomic anyway.
+  if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    close(descriptor_);
+    throw InputError("another pdetrial command is writing to '{}'; wait for it, or use another --out", folder.string());
+  }
+}
+
+FolderLock::~FolderLock() { close(descriptor_); }
+
+void Store::add(const Json& record) const { write_file(record_path(record.at("id")), dump(record, 1) + "\n"); }
+
+Json read_record(const fs::path& file) {
+  if (!fs::is_regular_file(file)) throw InputError("cannot read the record '{}'", file.string());
+  try {
+    Json record = parse_file(file);
+    validate(record);
+    return record;
+  } catch (const InputError& error) {
+    throw InputError("the record {} is damaged: {}", file.string(), error.what());
+  }
+}
+
+std::map<std::string, Json> Store::read_all(bool set_aside) const {
+  std::vector<fs::path> files;
+  std::error_code no_folder;
+  for (const fs::path& file : fs::directory_iterator(folder_ / "runs", no_folder)) {
+    if (file.extension() == ".json") files.push_back(file);
+  }
+  std::map<std::string, Json> records;
+  for (const fs::path& file : files) {
+    try {
+      Json record = read_record(file);
+      const std::string id = record["id"];
+      records[id] = std::move(record);
+    } catch (const InputError& error) {
+      fmt::print(stderr, "{}; it is {}\n", error.what(), set_aside ? "moved to damaged/" : "left out");
+      if (set_aside) this->set_aside(file, "damaged");
+    }
+  }
+  return records;
+}
+
+void Store::set_aside(const fs::path& file, const std::string& subfolder) const {
+  fs::create_directories(folder_ / subfolder);
+  fs::path target = folder_ / subfolder / file.filename();
+  for (int copy = 2; fs::exists(target); ++copy)
+    target.replace_filename(fmt::format("{}.{}{}", file.stem().string(), copy, file.extension().string()));
+  fs::rename(file, target);
+}
+
+Json Store::study() const {
+  const fs::path file = folder_ / "study.json";
+  if (!fs::exists(file)) return {};
+  try {
+    return parse_file(file);
+  } catch (const InputError& error) {
+    fmt::print(stderr, "{} is damaged: {}; every record is taken as current\n", file.string(), error.what());
+    return {};
+  }
+}
+
+void Store::set_study(const Json& study) const { write_file(folder_ / "study.json", dump(study) + "\n"); }
+
+Records current_records(const Json& study, std::map<std::string, Json> by_id) {
+  Records records;
+  if (study.is_null()) {
+    for (auto& entry : by_id) records.push_back(std::move(entry.second));
+  }
+  std::map<std::string, int> uses;
+  for (const Json& run : field(study, "runs")) ++uses[run.at("id")];
+  for (const Json& run : field(study, "runs")) {
+    const auto found = by_id.find(run.at("id"));
+    if (found != by_id.end())
+      records.emplace_back(--uses[found->first] == 0 ? std::move(found->second) : found->second).update(run);
+  }
+  name_variants(records);
+  return records;
+}
+
+Merged merge(const std::vector<fs::path>& folders) {
+  Merged merged;
+  std::map<std::string, std::size_t> place_of_id;
+  for (const fs::path& folder : folders) {
+    if (!fs::is_directory(folder / "runs"))
+      throw InputError("'{}' is not an output folder: it has no runs/", folder.string());
+    const Store store(folder);
+    Json study = store.study();
+    const std::size_t earlier = merged.records.size();
+    for (Json& record : current_records(study, store.read_all(false))) {
+      const auto [entry, added] = place_of_id.emplace(record.at("id"), merged.records.size());
+      const bool is_new = added || entry->second >= earlier;  // one study may list a run under two labels
+      if (!is_new && (is_ok(merged.records[entry->second]) || !is_ok(record))) continue;
+      merged.folder_of_id[entry->first] = folder;
+      (is_new ? merged.records.emplace_back() : merged.records[entry->second]) = std::move(record);
+    }
+    if (merged.study.is_null()) merged.study = std::move(study);
+  }
+  if (merged.records.empty()) throw InputError("there is no finished run in '{}'", folders.front().string());
+  if (folders.size() > 1) name_variants(merged.records);
+  return merged;
+}
+
+}  // namespace pdetrial::results
