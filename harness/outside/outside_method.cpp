@@ -1,0 +1,216 @@
+#include "harness/outside/outside_method.hpp"
+
+#include <fmt/format.h>
+#include <omp.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "harness/outside/protocol.hpp"
+#include "harness/process.hpp"
+#include "harness/registry.hpp"
+#include "problems/files.hpp"
+#include "results/store.hpp"
+
+namespace pdetrial::harness::outside {
+namespace {
+
+using solvers::Option;
+using solvers::RunError;
+using solvers::Status;
+
+Variables variables_for(const fs::path& folder) {
+  Variables variables{{"PYTHONPATH", shared_file("python").string() +
+                                         (environment("PYTHONPATH").empty() ? "" : ":" + environment("PYTHONPATH"))},
+                      {"PYTHONDONTWRITEBYTECODE", "1"}};
+  if (fs::exists(folder / ".venv")) variables["PATH"] = (folder / ".venv/bin").string() + ":" + environment("PATH");
+  for (const char* name : {"OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"})
+    variables[name] = std::to_string(omp_get_max_threads());
+  return variables;
+}
+
+/// The running command, which is asked for its solution's values.
+class Conversation final : public solvers::Solution {
+ public:
+  /// `patience` is the most seconds to wait for any answer that is off the clock.
+  Conversation(const Json& source, int unknowns, double patience)
+      : process_(source.at("command"), source.at("folder").get<std::string>(),
+                 variables_for(source.at("folder").get<std::string>())),
+        unknowns_(unknowns),
+        patience_(patience) {
+    const Json version = results::field(expect("ready"), "protocol");
+    if (version != protocol_version) {
+      throw RunError(Status::failed, fmt::format("the method speaks protocol {}, and this pdetrial speaks {}",
+                                                 version.dump(), protocol_version));
+    }
+  }
+  ~Conversation() override { process_.finish(0.5); }
+
+  void send(const Json& message) const {
+    check(process_.write_line(results::dump(message), patience_), "reading its input");
+  }
+
+  /// The next message. Throws the RunError that the method reports, or that its silence or its end amounts to.
+  [[nodiscard]] Json receive(double seconds, const std::string& activity) const {
+    const solvers::Monitor clock;
+    for (std::string line;;) {
+      check(process_.read_line(line, seconds - clock.seconds()), activity);
+      Json message = parse_message(line);
+      if (message.is_null()) {
+        fmt::print(stderr, "{}\n", line);
+      } else if (message["type"] == "unsupported" || message["type"] == "failed") {
+        throw RunError(message["type"] == "failed" ? Status::failed : Status::unsupported,
+                       message["message"].is_string() ? message["message"] : "no reason given");
+      } else {
+        return message;
+      }
+    }
+  }
+
+  Json expect(const std::string& type) const {  // NOLINT(modernize-use-nodiscard): some answers only acknowledge
+    Json message = receive(patience_, fmt::format("'{}' was awaited", type));
+    if (message["type"] != type)
+      throw RunError(Status::failed,
+                     fmt::format("the method sent {} where '{}' was due", results::dump(message["type"]), type));
+    return message;
+  }
+
+  [[nodiscard]] Matrix evaluate(const Matrix& points, const std::vector<problems::Expr>& jets) const override {
+    send({{"type", "evaluate"}, {"points", rows_of(points)}});
+    const Matrix values = values_in(expect("values"), points.rows(), unknowns_);
+    return Matrix::NullaryExpr(points.rows(), std::ssize(jets),
+                               [&](Index i, Index j) { return values(i, jets[j].index()); });
+  }
+
+  [[nodiscard]] int max_order() const override { return 0; }
+
+  [[nodiscard]] Json save() const override {
+    const ScratchFolder scratch;
+    const fs::path file = scratch.path() / "state";
+    send({{"type", "save"}, {"path", file}});
+    expect("saved");
+    if (!fs::exists(file)) return {};
+    const std::string bytes = problems::TextFile::read(file).text;
+    return {{"state", Json::binary({bytes.begin(), bytes.end()})}, {"task", task}};
+  }
+
+  /// The "solve" message, which is sent again with a saved state.
+  Json task;
+
+ private:
+  void check(Process::Event event, const std::string& activity) const {
+    if (event == Process::Event::timeout) {
+      process_.finish(0);
+      throw RunError(Status::timeout, "the method did not answer in time while " + activity);
+    }
+    if (event == Process::Event::closed)
+      throw RunError(Status::failed,
+                     fmt::format("the command {} while {}", describe_exit(process_.finish(1)), activity));
+  }
+
+  mutable Process process_;
+  int unknowns_;
+  double patience_;
+};
+
+class OutsideMethod final : public solvers::Method {
+ public:
+  explicit OutsideMethod(Json source) : source_(std::move(source)) {}
+
+  [[nodiscard]] solvers::MethodInfo info() const override {
+    std::vector<Option> options{solvers::grid_option(32.0)};
+    const auto declare = [&](const std::string& name, const solvers::Value& fallback, const char* help) {
+      options.push_back({.name = name,
+                         .help = help,
+                         .fallback = fallback,
+                         .numbers = Option::Numbers::real,
+                         .lowest = -HUGE_VAL,
+                         .any_word = !std::holds_alternative<double>(fallback)});
+    };
+    const solvers::Settings own = settings_from(source_.at("options"));
+    if (own.contains("grid")) options[0].fallback = own.at("grid");
+    for (const auto& [name, fallback] : own) {
+      if (name != "grid") declare(name, fallback, "declared by the method");
+    }
+    // A method that declares nothing is handed any of the usual options, and has its own defaults.
+    for (const char* name :
+         {"layers", "width", "optimizer", "steps", "epochs", "batch", "learning_rate", "activation", "precision",
+          "engine", "device", "order", "degree", "points", "boundary_points", "initial_points", "time_steps"}) {
+      if (own.empty()) declare(name, {}, "handed to the command");
+    }
+    return {.name = source_.at("name"),
+            .summary = source_.value("summary", "An outside command"),
+            .seeded = source_.at("seeded"),
+            .classical = source_.at("classical"),
+            .options = options};
+  }
+
+  void complete(const solvers::Problem& /*problem*/, solvers::Options& /*options*/) const override {}
+
+  void require_support(const solvers::Problem& problem, const solvers::Options& /*options*/) const override {
+    const auto has_field = [](const problems::Expr& e) { return e.has(problems::Op::field); };
+    if (std::ranges::any_of(problem.equations, has_field) ||
+        std::ranges::any_of(problem.conditions, has_field, &problems::Condition::residual) ||
+        std::ranges::any_of(problem.constraints, has_field, &problems::Constraint::residual)) {
+      solvers::unsupported("the protocol does not carry tabulated fields");
+    }
+  }
+
+  [[nodiscard]] solvers::Outcome solve(const solvers::Task& task, solvers::Monitor& monitor) const override {
+    // A method that is told to stop at max_seconds gets some grace to finish its step.
+    const double limit = 1.5 * task.options.find("max_seconds").value_or(HUGE_VAL) + 3;
+    std::shared_ptr<Conversation> method;
+    double startup = 0;
+    monitor.off_clock([&] {
+      const solvers::Monitor clock;
+      method = std::make_shared<Conversation>(source_, task.problem.unknown_count(), std::max(30.0, limit));
+      startup = clock.seconds();
+      method->task = {{"type", "solve"},
+                      {"protocol", protocol_version},
+                      {"problem", describe(task.problem)},
+                      {"options", to_json(task.options.values())},
+                      {"extra", Json::parse(task.extra)},
+                      {"seed", task.seed}};
+    });
+    method->send(method->task);
+    while (true) {
+      const Json message = method->receive(limit - monitor.seconds(), "solving");
+      if (message["type"] == "solved") {
+        solvers::Outcome outcome = outcome_in(message);
+        outcome.solution = method;
+        outcome.startup_seconds = startup;
+        return outcome;
+      }
+      if (message["type"] == "setup_done") {
+        monitor.end_setup();
+      } else if (message["type"] == "checkpoint") {
+        monitor.off_clock([&] { monitor.checkpoint(checkpoint_in(message), *method); });
+        method->send({{"type", "continue"}, {"seconds", monitor.seconds()}});
+      } else {
+        throw RunError(Status::failed, fmt::format("the method sent {} while solving", results::dump(message["type"])));
+      }
+    }
+  }
+
+  [[nodiscard]] std::shared_ptr<const solvers::Solution> load(const solvers::Problem& problem,
+                                                              const Json& saved) const override {
+    const ScratchFolder scratch;
+    const auto& bytes = saved.at("state").get_binary();
+    results::write_file(scratch.path() / "state", std::string(bytes.begin(), bytes.end()));
+    const auto method = std::make_shared<Conversation>(source_, problem.unknown_count(), HUGE_VAL);
+    Json message = method->task = saved.at("task");
+    message.update({{"type", "load"}, {"path", scratch.path() / "state"}});
+    method->send(message);
+    method->expect("loaded");
+    return method;
+  }
+
+ private:
+  Json source_;
+};
+
+}  // namespace
+
+std::unique_ptr<solvers::Method> make_method(const Json& source) { return std::make_unique<OutsideMethod>(source); }
+
+}  // namespace pdetrial::harness::outside

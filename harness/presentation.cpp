@@ -1,0 +1,78 @@
+#include "harness/presentation.hpp"
+
+#include "harness/toml_json.hpp"
+
+namespace pdetrial::harness {
+namespace {
+
+using problems::as_table;
+using problems::as_text;
+using problems::items_of;
+using problems::required;
+using results::Json;
+
+void copy_texts(const toml::table& from, std::initializer_list<const char*> keys, Json& to) {
+  for (const char* key : keys) {
+    if (from.contains(key)) to[key] = as_text(*from.get(key));
+  }
+}
+
+Json names_in(const toml::node* node) {
+  Json names = Json::array();
+  for (const toml::node* item : items_of(node)) names.push_back(as_text(*item));
+  return names;
+}
+
+Json read_table(const toml::table& table) {
+  problems::allow_keys(table, {"name", "title", "note", "where", "rows", "columns", "metrics", "printed"});
+  Json spec{{"name", as_text(required(table, "name"))},         {"where", json_of(problems::table_at(table, "where"))},
+            {"rows", names_in(&required(table, "rows"))},       {"columns", names_in(table.get("columns"))},
+            {"metrics", names_in(&required(table, "metrics"))}, {"printed", Json::array()}};
+  copy_texts(table, {"title", "note"}, spec);
+  for (const toml::node* node : items_of(table.get("printed"))) {
+    Json& entry = spec["printed"].emplace_back(Json{{"where", json_of(as_table(required(as_table(*node), "where")))}});
+    for (const auto& [key, value] : as_table(*node)) {
+      if (key == "where") continue;
+      if (!value.is_number())
+        problems::fail_at(value,
+                          R"(a printed value is a number under its metric's name in quotes, as in "error.mse" = 1e-4)");
+      entry[std::string(key.str())] = value.value_or(0.0);
+    }
+  }
+  return spec;
+}
+
+Json read_claim(const toml::table& table) {
+  problems::allow_keys(table, {"text", "undecidable", "metric", "where", "lower", "than", "across", "factor"});
+  Json claim{{"text", as_text(required(table, "text"))}};
+  copy_texts(table, {"undecidable"}, claim);
+  if (claim.contains("undecidable")) return claim;
+  claim.update({{"metric", as_text(required(table, "metric"))},
+                {"where", json_of(problems::table_at(table, "where"))},
+                {"lower", json_of(as_table(required(table, "lower")))},
+                {"than", json_of(as_table(required(table, "than")))},
+                {"across", names_in(table.get("across"))},
+                {"factor", table["factor"].value_or(1.0)}});
+  return claim;
+}
+
+}  // namespace
+
+Json read_presentation(const toml::table& study) {
+  Json presentation{{"tables", Json::array()}, {"claims", Json::array()}};
+  copy_texts(study, {"description", "protocol"}, presentation);
+  for (const toml::node* node : items_of(study.get("tables")))
+    presentation["tables"].push_back(read_table(as_table(*node)));
+  for (const toml::node* node : items_of(study.get("claims")))
+    presentation["claims"].push_back(read_claim(as_table(*node)));
+  for (const toml::node* node : items_of(study.get("pictures"))) {
+    const toml::table& picture = as_table(*node);
+    problems::allow_keys(picture, {"title", "parts"});
+    Json& entry = presentation["pictures"].emplace_back(Json{{"title", as_text(required(picture, "title"))}});
+    for (const toml::node* part : items_of(&required(picture, "parts")))
+      entry["parts"].push_back(json_of(as_table(*part)));
+  }
+  return presentation;
+}
+
+}  // namespace pdetrial::harness

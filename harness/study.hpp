@@ -1,0 +1,38 @@
+#pragma once
+
+#include <deque>
+
+#include "harness/request.hpp"
+
+namespace pdetrial::harness {
+
+/// What the command line changes in a study.
+struct StudyChanges {
+  /// Runs only what these tables show, numbered from 1.
+  std::vector<int> tables{};
+  /// Each takes the problems, grids and architectures of the study's `with` method.
+  std::vector<std::string> added_methods{};
+  std::optional<int> seed_count{};
+  std::optional<std::uint64_t> first_seed{};
+  /// Applies the study's [quick] options.
+  bool quick = false;
+};
+
+struct Study {
+  std::string name;
+  std::string text;
+  std::deque<problems::Case> cases;
+  std::vector<Request> requests;
+  /// What the tables and the report are made from; see presentation.hpp.
+  Json presentation;
+  /// The [slurm] table.
+  Json slurm;
+};
+
+/// Reads a study, loads and checks its problems, and expands its sweeps. Throws InputError with the line.
+Study load_study(const problems::TextFile& file, const StudyChanges& changes = {});
+
+/// An entry of study.json's `runs`: a run's id and the names that it goes by.
+Json listing_of(const Json& record);
+
+}  // namespace pdetrial::harness
