@@ -7,14 +7,14 @@ include(cmake/Dependencies.cmake)
 # Each library links only those above it in this list.
 pdetrial_library(problems problems)
 pdetrial_embed(problems problems=problems/catalog studies=harness/studies)
-target_link_libraries(problems PUBLIC Eigen3::Eigen fmt::fmt PRIVATE tomlplusplus::tomlplusplus xxhash)
+target_link_libraries(problems PUBLIC Eigen3::Eigen fmt::fmt PRIVATE OpenMP::OpenMP_CXX tomlplusplus::tomlplusplus xxhash)
 
 pdetrial_library(solvers solvers solvers/numerics)
-target_link_libraries(solvers PUBLIC problems nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX PRIVATE SuiteSparse::UMFPACK openblas)
+target_link_libraries(solvers PUBLIC problems nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX PRIVATE SuiteSparse::CHOLMOD SuiteSparse::UMFPACK openblas)
 include(cmake/Fingerprints.cmake)
 
 pdetrial_library(fdm fdm)
-target_link_libraries(fdm PUBLIC solvers)
+target_link_libraries(fdm PUBLIC solvers PRIVATE fftw)
 
 pdetrial_library(fem fem)
 target_link_libraries(fem PUBLIC solvers PRIVATE cgal)
@@ -43,3 +43,10 @@ include(cmake/Install.cmake)
 
 add_executable(burgers_reference tools/burgers_reference.cpp)
 target_link_libraries(burgers_reference PRIVATE problems)
+
+option(PDETRIAL_DEVELOPER "Add the tests and the benchmarks" ON)
+if(PDETRIAL_DEVELOPER)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(benchmarks)
+endif()

@@ -17,6 +17,7 @@ dependencies:
   - catch2=3
   - cli11=2
   - eigen=5.0
+  - fftw=3.3
   - fmt=12.1
   - indicators=2.3
   - libhwy=1
@@ -31,3 +32,6 @@ dependencies:
   - vl-convert-python=1.9
   - python=3.12
   - pip
+  # For methods written in Python
+  - numpy
+  - pytorch=2.13.*=cpu_generic*

@@ -1,3 +1,4 @@
+find_package(CHOLMOD REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED)
 find_package(fmt REQUIRED)
@@ -23,6 +24,7 @@ endfunction()
 
 pdetrial_import(xxhash xxhash.h xxhash)
 pdetrial_import(openblas cblas.h openblas)
+pdetrial_import(fftw fftw3.h fftw3_omp fftw3)
 pdetrial_import(png png.h png)
 pdetrial_import(cgal CGAL/version.h)
 target_compile_definitions(cgal INTERFACE CGAL_DISABLE_GMP)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "fdm/fast_transform.hpp"
 #include "fdm/uniform_line.hpp"
 #include "problems/analysis.hpp"
 #include "problems/calculus.hpp"
@@ -104,6 +105,7 @@ class FiniteDifferences final : public solvers::Method {
                                         problem.domain.axes[axis].periodic, order));
     }
     const auto grid = std::make_shared<Grid>(std::move(lines), problem.unknown_count(), order);
+    if (auto outcome = order == 2 ? solve_by_transforms(problem, grid, monitor) : std::nullopt) return *outcome;
     // One order more than inside keeps the one-sided stencils' large constants out of the error.
     Discretisation result = collocate_conditions(problem, grid, order + 1);
     result.time_order = order;

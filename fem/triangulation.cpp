@@ -10,6 +10,7 @@
 #include <cmath>
 #include <map>
 #include <numbers>
+#include <set>
 
 #include "problems/analysis.hpp"
 #include "problems/quadrature.hpp"
@@ -105,7 +106,7 @@ class Mesher {
       };
       for (int k = 0; k < count; ++k) {
         add_edge(at(k), at(k + 1));
-        boundary_.emplace_back(Segment{at(k), at(k + 1)});
+        boundary_.insert(std::minmax(to_grid(at(k)), to_grid(at(k + 1))));
       }
     }
   }
@@ -129,16 +130,21 @@ class Mesher {
     }
   }
 
-  /// A triangle is inside where it is inside the polygon that the boundary's edges make.
+  /// Spreads from the outside, and changes sides at each edge of the boundary.
   void mark_inside() {
-    for (const auto face : triangulation_.all_face_handles()) {
-      bool inside = !triangulation_.is_infinite(face);
-      if (inside) {
-        const Point2 centre = from_grid(CGAL::centroid(triangulation_.triangle(face)));
-        inside =
-            std::ranges::count_if(crossings(boundary_, centre.x()), [&](double y) { return y < centre.y(); }) % 2 == 1;
+    std::set<Triangulation::Face_handle> seen{triangulation_.infinite_face()};
+    std::vector<Triangulation::Face_handle> pending{triangulation_.infinite_face()};
+    pending[0]->set_in_domain(false);
+    while (!pending.empty()) {
+      const auto face = pending.back();
+      pending.pop_back();
+      for (int local = 0; local < 3; ++local) {
+        if (!seen.insert(face->neighbor(local)).second) continue;
+        const auto from = face->vertex((local + 1) % 3);
+        const auto to = face->vertex((local + 2) % 3);
+        const bool crosses = face->is_constrained(local) && boundary_.contains(std::minmax(from->point(), to->point()));
+        pending.emplace_back(face->neighbor(local))->set_in_domain(face->is_in_domain() != crosses);
       }
-      face->set_in_domain(inside);
     }
   }
 
@@ -200,7 +206,7 @@ class Mesher {
   int grid_;
   double spacing_;
   std::vector<Interface> interfaces_;
-  std::vector<Curve> boundary_;
+  std::set<std::pair<Kernel::Point_2, Kernel::Point_2>> boundary_;
   /// The unrounded points of the vertices that were put in.
   std::map<Kernel::Point_2, Point2> exact_;
   Triangulation triangulation_;

@@ -141,6 +141,19 @@ class FormBuilder {
     add(form_.interior_faces, penalty(normal) * jump - mean, jump);
     for (const int unknown : {unknown_, unknown_ + problem_.unknown_count()})
       add_moment_of_test(form_.interior_faces, -jump, mean, unknown);
+
+    // A kink is a second derivative that lives on the face. Left out of the lower terms, it would cost an order or two.
+    Form lower{{test(), law_.source}};
+    for (int i = 0; i < dimension_; ++i) lower[test({i})] = -law_.flux[i];
+    for (int unknown = 0; unknown < problem_.unknown_count(); ++unknown) {
+      Expr kink;
+      for (int i = 0; i < dimension_; ++i) kink += normal[i] * (beyond(Expr::jet(unknown, {i})) - Expr::jet(unknown, {i}));
+      for (const auto& [tested, coefficient] : lower) {
+        const Expr weight = along_normal(coefficient, unknown, 2, normal) / 2;
+        form_.interior_faces[tested] += weight * kink;
+        form_.interior_faces[beyond(tested)] += beyond(weight) * kink;
+      }
+    }
   }
 
   void add_essential(int side, const Expr& condition) {

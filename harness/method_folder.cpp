@@ -163,7 +163,7 @@ void install_requirements(const fs::path& folder) {
   if (!fs::exists(requirements)) throw InputError("'{}' has no requirements.txt", folder.string());
   const fs::path venv = fs::absolute(folder) / ".venv";
   fmt::print(stderr, "Installing {} into {}\n", requirements.string(), venv.string());
-  must_run({tool("python"), "-m", "venv", venv}, "the environment could not be made");
+  must_run({tool("python"), "-m", "venv", "--system-site-packages", venv}, "the environment could not be made");
   must_run({venv / "bin/python", "-m", "pip", "install", "--quiet", "--requirement", requirements},
            "the requirements could not be installed");
 }

@@ -16,7 +16,8 @@ Json command_source(const toml::table& table, const std::string& name, const fs:
 /// Throws InputError unless a plug-in's library was built against this program's headers. It runs none of its code.
 void require_same_version(const fs::path& library);
 
-/// Installs a folder's requirements.txt into its own .venv, which its command then finds first.
+/// Installs a folder's requirements.txt into its own .venv, which its command then finds first. The
+/// environment sees pdetrial's NumPy and PyTorch unless the requirements ask for others.
 void install_requirements(const fs::path& folder);
 
 /// A record can name any command or library. These keep a list, in the cache, of those that this user has run.

@@ -96,7 +96,12 @@ void Program::run(const Eigen::Ref<const Matrix>& inputs, Eigen::Ref<Matrix> out
 
 Matrix Program::operator()(const Eigen::Ref<const Matrix>& inputs) const {
   Matrix result(inputs.rows(), outputs());
-  run(inputs, result);
+  constexpr Index chunk = 4096;
+#pragma omp parallel for schedule(static) if (inputs.rows() > 4 * chunk)
+  for (Index first = 0; first < inputs.rows(); first += chunk) {
+    const Index count = std::min(chunk, inputs.rows() - first);
+    run(inputs.middleRows(first, count), result.middleRows(first, count));
+  }
   return result;
 }
 

@@ -167,7 +167,7 @@ void judge(Json& problems, const std::vector<TestResult>& tests) {
 
 }  // namespace
 
-Json compare(const Group& records, const std::string& baseline, const std::string& metric) {
+Json compare(const Group& records, const std::string& baseline, const std::string& metric, int resamples) {
   if (metric == "loss" || metric.starts_with("residual."))
     throw InputError("nothing is ranked by {}: it can be small for a wrong solution", metric);
   if (std::ranges::none_of(records, [&](const Json* run) { return number(*run, metric).has_value(); })) {
@@ -201,7 +201,7 @@ Json compare(const Group& records, const std::string& baseline, const std::strin
       if (candidates.empty() || is_baseline(ours.first())) continue;
       const Variant& other = *baseline_for(ours, candidates);
       const auto [low, high] =
-          ratio_interval(ours.values, other.values, ours.values.size() + other.values.size() > 2 ? 4000 : 1);
+          ratio_interval(ours.values, other.values, ours.values.size() + other.values.size() > 2 ? resamples : 1);
       Json& entry = problem["comparisons"].emplace_back(summary_of(ours));
       entry.update({{"baseline", summary_of(other)},
                     {"ratio", or_null(median(ours.values) / median(other.values))},

@@ -28,7 +28,7 @@ Files new_method(const fs::path& folder, const std::string& from) {
   if (std::ranges::count(known, base) == 0) throw InputError("{}", unknown_name("starting point", base, known));
   const std::string baseline = std::ranges::count(recipes, base) > 0 ? base : "pinn";
   const Words templates = base == "python"
-                              ? Words{"python/method.py", "python/method.toml", "python/requirements.txt"}
+                              ? Words{"python/method.py", "python/method.toml"}
                               : Words{"cpp/CMakeLists.txt", base == "torch" ? "torch/method.cpp" : "cpp/method.cpp"};
   std::ranges::replace(base, '-', '_');
   const auto filled = [&](const std::string& file) {
@@ -68,8 +68,6 @@ int scaffold(const std::string& kind, const std::string& name, const std::string
   }
   const std::string made = kind == "method" ? (path.is_absolute() ? path : "." / path).string()
                                             : name + (path.extension() == ".toml" ? "" : ".toml");
-  if (from == "python")
-    fmt::print(stderr, "It needs PyTorch: in the python3 on your path, or from `pdetrial install {}`.\n", made);
   fmt::print(stderr, "Next: pdetrial {} {}\n",
              kind == "method"    ? "solve poisson-sine --method"
              : kind == "problem" ? "check"

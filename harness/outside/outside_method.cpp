@@ -29,12 +29,19 @@ Variables variables_for(const fs::path& folder) {
   return variables;
 }
 
+Command command_of(const Json& source) {
+  const fs::path own = fs::path(source.at("folder").get<std::string>()) / ".venv/bin/python";
+  Command command = source.at("command");
+  std::ranges::replace(command, std::string("$PYTHON"), (fs::exists(own) ? own : tool("python")).string());
+  return command;
+}
+
 /// The running command, which is asked for its solution's values.
 class Conversation final : public solvers::Solution {
  public:
   /// `patience` is the most seconds to wait for any answer that is off the clock.
   Conversation(const Json& source, int unknowns, double patience)
-      : process_(source.at("command"), source.at("folder").get<std::string>(),
+      : process_(command_of(source), source.at("folder").get<std::string>(),
                  variables_for(source.at("folder").get<std::string>())),
         unknowns_(unknowns),
         patience_(patience) {

@@ -78,6 +78,11 @@ class Relation:
                 values.append(derivative(values[rest[0]], int(number)))
         return values[-1]
 
+    def given(self, library: ModuleType, coordinates: Sequence[Any]) -> Any:
+        """For a linear condition on one derivative, the value that it gives that derivative."""
+        at = [self.evaluate(library, coordinates, lambda *_, v=v: 0 * coordinates[0] + v) for v in (0, 1)]  # type: ignore[misc]
+        return at[0] / (at[0] - at[1])
+
     def residual(self, coordinates: Sequence[Any], unknowns: Sequence[Any]) -> Any:
         """The residual by PyTorch's autograd, from tensors of one shape. `unknowns` are computed from `coordinates`."""
         torch = sys.modules["torch"]

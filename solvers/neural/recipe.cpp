@@ -60,7 +60,7 @@ void complete_training(Options& options) {
     if (options.has("learning_rate")) throw InputError("{} has no learning_rate", options.word("optimizer"));
   }
   if (!options.has("epochs") && !options.has("max_seconds"))
-    options.suggest("steps", mini_batches ? 12000.0 : options.is("optimizer", "lbfgs") ? 3000.0 : 300.0);
+    options.suggest("steps", mini_batches ? 10000.0 : options.is("optimizer", "lbfgs") ? 3000.0 : 300.0);
   options.suggest("batch", mini_batches ? solvers::Value(128.0) : "all");
   options.suggest("precision", mini_batches && options.number("lbfgs_steps") == 0 ? "float32" : "float64");
   if (mini_batches) options.suggest("learning_rate", options.is("optimizer", "adam") ? 5e-3 : 1e-4);

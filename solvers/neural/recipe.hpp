@@ -14,8 +14,10 @@ struct Training {
   Objective& objective;
   const Vector& weights;
   Random& random;
+  long steps;
   /// Runs from 0 to 1 over the first optimiser's steps.
   double progress;
+  double loss;
 };
 
 /// A neural method: a choice of network, trial form, points, loss and optimiser, over the one training loop.

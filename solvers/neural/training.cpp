@@ -53,7 +53,8 @@ class Trainer {
     weights_.conservativeResizeLike(Vector::Zero(weights_.size() + trial_.scalars));
     sample(objective_, recipe.sampler, random_);
     if (recipe.validation)
-      sample(validation_.emplace(terms_, trial_, network_, *engine_, true), recipe.validation, random_, 1024);
+      sample(validation_.emplace(terms_, trial_, network_, *engine_, true), recipe.validation, random_,
+             [](int count) { return std::min(count, 1024); });
   }
 
   solvers::Outcome run() {
@@ -99,12 +100,13 @@ class Trainer {
                     static_cast<int>(std::lround(share * options_.number("boundary_points"))));
   }
 
-  void sample(Objective& objective, const Sampler& sampler, Random& random,
-              int most = std::numeric_limits<int>::max()) const {
+  void sample(
+      Objective& objective, const Sampler& sampler, Random& random,
+      int (*resized)(int) = [](int count) { return count; }) const {
     for (int i = 0; i < objective.terms(); ++i) {
       const Term& term = terms_[i];
       const Rule rule = term.points ? equally_weighted(*term.points)
-                                    : sampler({domain_, term.side, std::min(most, count_for(term.side)), random});
+                                    : sampler({domain_, term.side, resized(count_for(term.side)), random});
       if (rule.points.rows() == 0)
         throw solvers::RunError(solvers::Status::failed, "no training point lies inside the domain; use a finer grid");
       objective.set_points(i, rule);
@@ -146,7 +148,8 @@ class Trainer {
       if (batches.at_epoch_start()) validate();
       checkpoint(loss, start + share * progress);
       if (stuck || (std::abs(loss) < negligible_loss && batches.per_epoch() == 1)) return true;
-      if (first_stage && recipe_.adapt && recipe_.adapt({task_, objective_, weights_, random_, progress})) {
+      if (first_stage && recipe_.adapt &&
+          recipe_.adapt({task_, objective_, weights_, random_, step + 1, progress, loss})) {
         batches.restart();
         optimiser.forget();
       }
@@ -187,7 +190,7 @@ class Trainer {
     outcome.termination = stuck ? Termination::stalled : Termination::budget;
     if (!std::ranges::all_of(terms_, &Term::squared)) return;
     Random other(random_.bits());
-    sample(objective_, random_points, other, 2048);
+    sample(objective_, recipe_.sampler, other, [](int count) { return std::min(2 * count + 64, 4000); });
     const double unseen = objective_.value(weights_);
     if (std::max(loss, unseen) < converged_loss) {
       if (stuck) outcome.termination = Termination::converged;

@@ -104,6 +104,16 @@ bool jumps_off_the_grid(const Problem& problem) {
   });
 }
 
+/// In the plane, factors that serve many time steps are the cheaper way at any size.
+bool suits_multigrid(const Problem& problem, const Discretisation& discretisation) {
+  const int dimension = problem.domain.space_dimension();
+  const bool large = dimension == 3
+                         ? discretisation.space->size() > (problem.domain.has_time() ? 30'000 : 3000)
+                         : dimension == 2 && !problem.domain.has_time() && discretisation.space->size() > 3000;
+  return large && discretisation.space_order && *discretisation.space_order <= 4 && problem.unknown_count() == 1 &&
+         problem.constraints.empty() && space_order(problem) == 2;
+}
+
 solvers::PointCounts count_points(const Discretisation& discretisation, const solvers::Task& task) {
   const long nodes = discretisation.space->count(0);
   const long on_boundary =
@@ -128,7 +138,7 @@ void complete_classical(const Problem& problem, solvers::Options& options, int n
                   domain.space_dimension() == 1 && domain.has_time() ? 65 : grid_by_axes.at(domain.dimension() - 1));
   const double nodes =
       problem.unknown_count() * std::pow((options.number("grid") - 1) * nodes_per_cell + 1, domain.space_dimension());
-  solvers::require_at_most(nodes, domain.space_dimension() == 3 ? 1e6 : 1e7, "degrees of freedom");
+  solvers::require_at_most(nodes, domain.space_dimension() == 3 ? 5e6 : 1e7, "degrees of freedom");
   if (!domain.has_time()) return;
   options.suggest("time_steps", options.number("grid") - 1);
   solvers::require_at_most(nodes * options.number("time_steps"), 5e8, "values to store over time");
@@ -169,7 +179,10 @@ solvers::Outcome solve_classical(const solvers::Task& task, Discretisation discr
   }
   monitor.end_setup();
 
-  Newton newton(system, scale, space.size(), monitor);
+  SparseSolver solver(scale, suits_multigrid(problem, discretisation)
+                                 ? std::optional(NodeLayout{space.nodes(0), discretisation.holds_condition})
+                                 : std::nullopt);
+  Newton newton(system, solver, scale.head(space.size()), monitor);
   Levels levels{.times = {}, .values = {}, .order = discretisation.time_order};
   solvers::Outcome outcome{.solution = nullptr, .unknowns = space.size(), .points = count_points(discretisation, task)};
   if (problem.domain.has_time()) {

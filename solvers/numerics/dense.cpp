@@ -1,6 +1,7 @@
 #include "solvers/numerics/dense.hpp"
 
 #include <cblas.h>
+#include <omp.h>
 
 #include <algorithm>
 #include <complex>
@@ -19,9 +20,21 @@ int columns(const Matrix& a) { return static_cast<int>(a.cols()); }
 
 void gram(const Matrix& a, bool transposed, Matrix& result) {
   const int size = transposed ? columns(a) : rows(a);
-  result.resize(size, size);
-  cblas_dsyrk(CblasColMajor, CblasLower, transposed ? CblasTrans : CblasNoTrans, size,
-              transposed ? rows(a) : columns(a), 1, a.data(), rows(a), 0, result.data(), size);
+  const Index depth = transposed ? a.rows() : a.cols();
+  // Each thread sums its own share of the products. At these sizes that is well ahead of the library's threading.
+  std::vector<Matrix> shares(size < 2000 ? omp_get_max_threads() : 1);
+  shares[0].swap(result);
+#pragma omp parallel for schedule(static) if (shares.size() > 1)
+  for (Index thread = 0; thread < std::ssize(shares); ++thread) {
+    const Index first = depth * thread / std::ssize(shares);
+    const auto count = static_cast<int>(depth * (thread + 1) / std::ssize(shares) - first);
+    shares[thread].resize(size, size);
+    cblas_dsyrk(CblasColMajor, CblasLower, transposed ? CblasTrans : CblasNoTrans, size, count, 1,
+                a.data() + first * (transposed ? 1 : a.rows()), rows(a), 0, shares[thread].data(), size);
+  }
+  result.swap(shares[0]);
+  for (std::size_t thread = 1; thread < shares.size(); ++thread)
+    result.triangularView<Eigen::Lower>() += shares[thread];
 }
 
 Vector times(const Matrix& a, bool transposed, const Vector& x) {

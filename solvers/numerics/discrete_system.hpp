@@ -1,14 +1,12 @@
 #pragma once
 
-#include <Eigen/SparseCore>
 #include <array>
 #include <vector>
 
 #include "solvers/numerics/block.hpp"
+#include "solvers/numerics/direct_solver.hpp"
 
 namespace pdetrial::numerics {
-
-using SparseMatrix = Eigen::SparseMatrix<double, Eigen::ColMajor, long>;
 
 /// The degrees of freedom and their first two derivatives in time, at one time.
 struct State {

@@ -19,8 +19,8 @@ constexpr double largest_noise = 1e-6;
 
 }  // namespace
 
-Newton::Newton(DiscreteSystem& system, const Vector& scale, int judged, const solvers::Monitor& monitor)
-    : system_(system), monitor_(monitor), scale_(scale.head(judged)), solver_(scale) {}
+Newton::Newton(DiscreteSystem& system, SparseSolver& solver, Vector scale, const solvers::Monitor& monitor)
+    : system_(system), monitor_(monitor), scale_(std::move(scale)), solver_(solver) {}
 
 double Newton::size_of(const Vector& values) const {
   return values.head(scale_.size()).cwiseQuotient(scale_).norm() / std::sqrt(scale_.size());
@@ -41,11 +41,18 @@ Newton::Result Newton::solve(const StateOf& state_of, double rate, const Vector&
       correction.resize(0);
     }
     if (correction.size() == 0) correction = correction_at(current);
+    if (solver_.has_failed()) return Result::singular;
     ++steps_;
     const double size = size_of(correction);
     last_correction_ = size / std::max(size_of(current + correction), 1e-3);
+    if (system_.is_linear() && solver_.is_iterative()) {
+      // What is left after a correction is known, so no further one is spent on finding out.
+      last_correction_ *= Multigrid::accuracy;
+      tolerance = std::max(tolerance, 10 * Multigrid::accuracy * Multigrid::accuracy);
+    }
     if (last_correction_ <= tolerance || (one_solve_suffices_ && std::isfinite(size))) {
-      one_solve_suffices_ = one_solve_suffices_ || (system_.has_fixed_jacobian() && step == 1);
+      one_solve_suffices_ =
+          one_solve_suffices_ || (system_.has_fixed_jacobian() && step == 1 && !solver_.is_iterative());
       values = current + correction;
       return Result::converged;
     }
@@ -95,7 +102,7 @@ void solve_steady(DiscreteSystem& system, Newton& newton, Vector& values) {
   constexpr double shortest_stride = 1.0 / 1024;
   const auto state_of = [](const Vector& at) { return State{.rates = {at}}; };
   // F(U) = (1 - reached) F(U0) turns the sources and the boundary data on gradually.
-  const Vector start = system.residual(state_of(values));
+  const Vector start = system.is_linear() ? Vector::Zero(values.size()) : system.residual(state_of(values));
   double reached = 0;
   for (double stride = 1; reached < 1;) {
     const double goal = std::min(1.0, reached + stride);

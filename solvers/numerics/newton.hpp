@@ -18,8 +18,8 @@ class Newton {
   /// The state that a vector of degrees of freedom stands for. Its U' grows by `rate` for each unit of U.
   using StateOf = std::function<State(const Vector&)>;
 
-  /// `scale` is the typical size of each degree of freedom; the first `judged` of them decide convergence.
-  Newton(DiscreteSystem& system, const Vector& scale, int judged, const solvers::Monitor& monitor);
+  /// `scale` is the typical size of each of the first degrees of freedom, which decide convergence.
+  Newton(DiscreteSystem& system, SparseSolver& solver, Vector scale, const solvers::Monitor& monitor);
 
   /// Solves F(state_of(values)) = target from `values`, which it changes only if it converges. Successive calls must
   /// have the same `rate`. Throws RunError when the time is up.
@@ -35,7 +35,7 @@ class Newton {
   DiscreteSystem& system_;
   const solvers::Monitor& monitor_;
   Vector scale_;
-  SparseSolver solver_;
+  SparseSolver& solver_;
   bool factorised_ = false;
   /// Whether one solve with the present factors is known to meet the tolerance.
   bool one_solve_suffices_ = false;

@@ -1,52 +1,28 @@
 #include "solvers/numerics/sparse_solver.hpp"
 
-#include <Eigen/UmfPackSupport>
-#include <new>
-#include <random>
-#include <utility>
+#include <cmath>
 
 namespace pdetrial::numerics {
 
-struct SparseSolver::Factors {
-  SparseMatrix matrix;
-  Eigen::UmfPackLU<SparseMatrix> lu;
-  bool analysed = false;
-};
-
-SparseSolver::SparseSolver(Vector scale) : scale_(std::move(scale)), factors_(std::make_unique<Factors>()) {
-  auto& control = factors_->lu.umfpackControl();
-  control[UMFPACK_IRSTEP] = 0;                           // Newton's method refines, with a more accurate residual
-  control[UMFPACK_ORDERING] = UMFPACK_ORDERING_CHOLMOD;  // nested dissection where minimum degree fills in too much
-}
-
-SparseSolver::~SparseSolver() = default;
-
 bool SparseSolver::factorise(SparseMatrix matrix) {
-  auto& [scaled, lu, analysed] = *factors_;
-  scaled.swap(matrix);
-  for (Index column = 0; column < scaled.cols(); ++column) scaled.col(column) *= scale_[column];
-  if (!scaled.coeffs().allFinite()) return false;
-  const bool first = !std::exchange(analysed, true);
-  if (first) lu.analyzePattern(scaled);
-  lu.factorize(scaled);
-  if (lu.umfpackFactorizeReturncode() == UMFPACK_ERROR_out_of_memory) throw std::bad_alloc();
-  return lu.info() == Eigen::Success && (!first || inverts());
+  matrix_.swap(matrix);
+  matrix_.makeCompressed();
+  for (Index k = 0; k < matrix_.nonZeros(); ++k) matrix_.valuePtr()[k] *= scale_[matrix_.innerIndexPtr()[k]];
+  failed_ = false;
+  if (!matrix_.coeffs().allFinite()) return false;
+  if (layout_ && multigrid_.build(matrix_, *layout_)) return true;
+  layout_.reset();
+  return direct_.factorise(matrix_);
 }
 
-/// Rounding seldom leaves a singular matrix an exactly zero pivot. But refinement, which takes any vector to zero when
-/// the factors invert the matrix, cannot remove a part in the null space.
-bool SparseSolver::inverts() const {
-  std::mt19937 random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): any fixed vector serves
-  Vector error = Vector::NullaryExpr(scale_.size(), [&] { return std::generate_canonical<double, 32>(random); });
-  for (int pass = 0; pass < 4; ++pass) {
-    error -= factors_->lu.solve(Vector(factors_->matrix * error)).eval();
-    if (error.lpNorm<Eigen::Infinity>() < 1e-8) return true;
+Vector SparseSolver::solve(const Vector& right_side) {
+  if (layout_ && right_side.allFinite()) {
+    if (const auto solution = multigrid_.solve(right_side)) return scale_.cwiseProduct(*solution);
+    layout_.reset();
+    failed_ = !direct_.factorise(matrix_);
   }
-  return false;
-}
-
-Vector SparseSolver::solve(const Vector& right_side) const {
-  return scale_.cwiseProduct(factors_->lu.solve(right_side).eval());
+  return failed_ || layout_ ? Vector::Constant(scale_.size(), NAN)
+                            : Vector(scale_.cwiseProduct(direct_.solve(right_side)));
 }
 
 }  // namespace pdetrial::numerics

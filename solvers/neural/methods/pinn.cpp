@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "solvers/neural/methods/recipes.hpp"
+#include "solvers/neural/methods/refinement.hpp"
 
 namespace pdetrial::neural {
 namespace {
@@ -26,16 +27,10 @@ bool refine(const Training& training) {
   if (added > 0) {
     const Rule candidates = random_points({training.task.problem.domain, Request::inside,
                                            static_cast<int>(added * candidates_per_point), training.random});
-    objective.set_points(0, candidates);
-    const Index equations = training.task.problem.unknown_count();
-    const Vector sizes = objective.residuals(training.weights)
-                             .head(objective.count(0) * equations)
-                             .reshaped(equations, objective.count(0))
-                             .colwise()
-                             .norm();
-    std::vector<Index> order(sizes.size());
+    const Vector shares = shares_of_loss(training, candidates);
+    std::vector<Index> order(shares.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, std::greater(), [&](Index i) { return sizes[i]; });
+    if (shares.allFinite()) std::ranges::stable_sort(order, std::greater(), [&](Index i) { return shares[i]; });
     order.resize(added);
     points.bottomRows(added) = candidates.points(order, Eigen::placeholders::all);
   }

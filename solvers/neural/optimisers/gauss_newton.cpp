@@ -7,10 +7,12 @@
 namespace pdetrial::neural {
 namespace {
 
-double env(const char* name, double fallback) {
-  const char* v = getenv(name);
-  return v ? atof(v) : fallback;
-}
+/// Damping, relative to the largest diagonal entry of the normal matrix.
+constexpr double first_damping = 1e-2;
+constexpr double least_damping = 1e-17;
+constexpr double greatest_damping = 1e6;
+/// The longest that twice the acceleration may be, beside the velocity (Transtrum and Sethna, 2012).
+constexpr double greatest_bend = 0.75;
 
 class GaussNewton final : public Optimiser {
  public:
@@ -21,10 +23,8 @@ class GaussNewton final : public Optimiser {
     in_weight_space_ = jacobian_.rows() <= jacobian_.cols();
     numerics::gram(jacobian_, !in_weight_space_, gram_);
     const double largest = gram_.diagonal().maxCoeff();
-    if (damping_ == 0) damping_ = env("D0", 1e-2) * largest;
-    static const double down = env("DOWN", 3), up = env("UP", 2), ratio = env("RATIO", 0.75),
-                        floor = env("FLOOR", 1e-17);
-    for (double growth = up; damping_ < 1e6 * largest; damping_ *= growth, growth *= 1.5) {
+    if (damping_ == 0) damping_ = first_damping * largest;
+    for (double growth = 2; damping_ < greatest_damping * largest; damping_ *= growth, growth *= 1.5) {
       if (!cholesky_.factorise(gram_, damping_)) continue;
       const Vector velocity = damped_solution(residuals);
       // The residuals' second derivative along the step, by a difference, bends the step along the valley.
@@ -33,11 +33,11 @@ class GaussNewton final : public Optimiser {
                           ((objective.residuals(weights + probe * velocity) - residuals) / probe -
                            numerics::times(jacobian_, true, velocity));
       const Vector acceleration = damped_solution(bend);
-      if (!(2 * acceleration.norm() <= ratio * velocity.norm())) continue;
+      if (!(2 * acceleration.norm() <= greatest_bend * velocity.norm())) continue;
       const Vector candidate = weights + velocity + acceleration / 2;
       if (const double lower = objective.value(candidate); lower < loss) {
         weights = candidate;
-        damping_ = std::max(damping_ / down, floor * largest);
+        damping_ = std::max(damping_ / 3, least_damping * largest);
         return {lower};
       }
     }

@@ -1,0 +1,73 @@
+"""Times pdetrial and its peers one after the other, checks that they compute the same, and prints Markdown tables.
+
+usage: compare.py [steps] [classical]
+"""
+
+import json
+import math
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+HERE = Path(__file__).parent
+BIN = HERE.parents[1] / "build/bin"
+
+
+def output_of(*command: object) -> Any:
+    return json.loads(subprocess.run(list(map(str, command)), check=True, stdout=subprocess.PIPE).stdout)
+
+
+def ours(name: str) -> Any:
+    report = output_of(BIN / "pdetrial_benchmarks", f"--benchmark_filter=^{name}/", "--benchmark_format=json")
+    return report["benchmarks"][0]
+
+
+def require_close(what: str, mine: float, theirs: float, tolerance: float) -> None:
+    if not math.isclose(mine, theirs, rel_tol=tolerance):
+        sys.exit(f"{what} does not compute the same: {theirs} against our {mine}")
+
+
+def row(*cells: object) -> None:
+    print("| " + " | ".join(f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells) + " |", flush=True)
+
+
+def steps() -> None:
+    peak = ours("peak/float32")["flops"]
+    print(f"Peak: {peak / 1e9:.0f} GFLOP/s in float32, and half that in float64.\n")
+    row("problem", "network", "points", "precision", "pdetrial (ms)", "of peak", "JAX / ours", "PyTorch / ours")
+    row(*["---"] * 8)
+    for problem in ["heat", "wave", "biharmonic"]:
+        for layers, width, points in [(3, 32, 625), (3, 32, 10_000), (5, 96, 625), (5, 96, 10_000)]:
+            for precision, tolerance, rate in [("float32", 1e-3, peak), ("float64", 1e-9, peak / 2)]:
+                mine = ours(f"step/{problem}/{layers}x{width}/{points}/{precision}/fused")
+                ratios = []
+                for peer in ["jax", "torch"]:
+                    seconds, loss = output_of(sys.executable, HERE / "step.py", peer, problem, layers, width, points, precision)
+                    require_close(peer, mine["first_loss"], loss, tolerance)
+                    ratios.append(1e3 * seconds / mine["real_time"])
+                row(problem, f"{layers}×{width}", points, precision, mine["real_time"], f"{mine['flops'] / rate:.0%}", *ratios)
+
+
+def classical() -> None:
+    row("work", "pdetrial (s)", "peer", "peer (s)", "peer / ours")
+    row(*["---"] * 5)
+    for title, problem, method, grid, peers in [
+        ("fdm, Poisson, 1025²", "poisson-sine", "fdm", 1025, ["spsolve"]),
+        ("fdm, variable coefficient, 1025²", HERE / "variable.toml", "fdm", 1025, ["spsolve-variable"]),
+        ("fem, degree 2, 1,002,001 unknowns", "poisson-sine", "fem", 501, ["skfem", "skfem-amg"]),
+    ]:
+        record = output_of(BIN / "pdetrial", "solve", problem, "--method", method, "--grid", grid, "--json")
+        for peer in peers:
+            seconds, error = output_of(sys.executable, HERE / "classical.py", peer, grid)
+            if max(error, record["error"]["nodal_rms"]) > 1e-9:  # below that, the solvers' tolerances show
+                require_close(peer, record["error"]["nodal_rms"], error, 1e-3)
+            row(title, record["time"]["total"], peer, seconds, seconds / record["time"]["total"])
+    for grid in [65, 129]:
+        record = output_of(BIN / "pdetrial", "solve", HERE / "variable-3d.toml", "--method", "fdm", "--grid", grid, "--json")
+        row(f"fdm, variable coefficient, {grid}³ ({record['memory_mb']:.0f} MB)", record["time"]["total"], "", "", "")
+
+
+for part in sys.argv[1:] or ["steps", "classical"]:
+    {"steps": steps, "classical": classical}[part]()
+    print()

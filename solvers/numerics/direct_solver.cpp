@@ -1,0 +1,97 @@
+#include "solvers/numerics/direct_solver.hpp"
+
+#include <Eigen/CholmodSupport>
+#include <Eigen/UmfPackSupport>
+#include <new>
+#include <random>
+#include <utility>
+
+namespace pdetrial::numerics {
+namespace {
+
+/// As SuiteSparse takes it, with indices that let the factors pass 2 GB.
+using Columns = Eigen::SparseMatrix<double, Eigen::ColMajor, long>;
+
+}  // namespace
+
+bool gives_its_value(const SparseMatrix& matrix, Index row) {
+  double diagonal = 0;
+  double rest = 0;
+  for (SparseMatrix::InnerIterator entry(matrix, row); entry; ++entry)
+    (entry.col() == row ? diagonal : rest) += std::abs(entry.value());
+  return rest < 1e-13 * diagonal;
+}
+
+struct DirectSolver::Factors {
+  bool first = true;
+  bool symmetric = true;
+  bool lu_analysed = false;
+  Columns matrix;
+  Eigen::UmfPackLU<Columns> lu;
+  Eigen::CholmodDecomposition<Columns> cholesky;
+  /// For Cholesky's factors: the rows' scales, and the entries that given values bring to the other rows.
+  Vector row_scale;
+  SparseMatrix from_given;
+};
+
+DirectSolver::DirectSolver() : factors_(std::make_unique<Factors>()) {
+  auto& control = factors_->lu.umfpackControl();
+  control[UMFPACK_IRSTEP] = 0;                           // Newton's method refines, with a more accurate residual
+  control[UMFPACK_ORDERING] = UMFPACK_ORDERING_CHOLMOD;  // nested dissection where minimum degree fills in too much
+  factors_->cholesky.cholmod().print = 0;
+  factors_->cholesky.cholmod().final_ll = 1;  // so that a matrix which is not definite is turned down
+}
+
+DirectSolver::~DirectSolver() = default;
+
+bool DirectSolver::factorise_symmetric(const SparseMatrix& matrix) {
+  const Vector diagonal = matrix.diagonal();
+  Eigen::ArrayX<bool> given(matrix.rows());
+  for (Index row = 0; row < matrix.rows(); ++row) given[row] = gives_its_value(matrix, row);
+  factors_->row_scale = given.select(diagonal.cwiseInverse(), diagonal.cwiseSign());
+  SparseMatrix free = factors_->row_scale.asDiagonal() * matrix;
+  factors_->from_given = free;
+  factors_->from_given.prune([&](Index row, Index column, double) { return !given[row] && given[column]; });
+  free.prune([&](Index row, Index column, double) { return row == column || (!given[row] && !given[column]); });
+  const Vector probe =
+      given.select(0, Vector::LinSpaced(matrix.rows(), 0, static_cast<double>(matrix.rows())).array().square().sin());
+  const Vector product = free * probe;
+  if (!((product - free.transpose() * probe).norm() <= 1e-13 * product.norm())) return false;
+  factors_->cholesky.compute(Columns(free.transpose()));
+  if (factors_->cholesky.cholmod().status == CHOLMOD_OUT_OF_MEMORY) throw std::bad_alloc();
+  return factors_->cholesky.info() == Eigen::Success;
+}
+
+bool DirectSolver::factorise(const SparseMatrix& matrix) {
+  Factors& factors = *factors_;
+  factors.symmetric = factors.symmetric && factorise_symmetric(matrix);
+  if (!factors.symmetric) {
+    factors.matrix = matrix;
+    if (!std::exchange(factors.lu_analysed, true)) factors.lu.analyzePattern(factors.matrix);
+    factors.lu.factorize(factors.matrix);
+    if (factors.lu.umfpackFactorizeReturncode() == UMFPACK_ERROR_out_of_memory) throw std::bad_alloc();
+    if (factors.lu.info() != Eigen::Success) return false;
+  }
+  factors.first = factors.first && !inverts(matrix);
+  return !factors.first;
+}
+
+/// Rounding seldom leaves a singular matrix an exactly zero pivot. But refinement, which takes any vector to zero when
+/// the factors invert the matrix, cannot remove a part in the null space.
+bool DirectSolver::inverts(const SparseMatrix& matrix) const {
+  std::mt19937 random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): any fixed vector serves
+  Vector error = Vector::NullaryExpr(matrix.rows(), [&] { return std::generate_canonical<double, 32>(random); });
+  for (int pass = 0; pass < 4; ++pass) {
+    error -= solve(matrix * error);
+    if (error.lpNorm<Eigen::Infinity>() < 1e-8) return true;
+  }
+  return false;
+}
+
+Vector DirectSolver::solve(const Vector& right_side) const {
+  if (!factors_->symmetric) return factors_->lu.solve(right_side);
+  const Vector scaled = factors_->row_scale.cwiseProduct(right_side);
+  return factors_->cholesky.solve(Vector(scaled - factors_->from_given * scaled));
+}
+
+}  // namespace pdetrial::numerics

@@ -1,0 +1,11 @@
+find_package(Catch2 3 REQUIRED)
+include(Catch)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX /fuzz/)
+add_executable(pdetrial_tests ${sources})
+target_link_libraries(pdetrial_tests PRIVATE harness neural Catch2::Catch2WithMain)
+target_compile_definitions(pdetrial_tests PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
+target_compile_options(pdetrial_tests PRIVATE -O1)
+add_dependencies(pdetrial_tests program)
+catch_discover_tests(pdetrial_tests DISCOVERY_MODE PRE_TEST PROPERTIES ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache TIMEOUT 900)

@@ -1,0 +1,133 @@
+// The project as a whole: its layers, its set-up script and its manual.
+#include <regex>
+
+#include "tests/support/support.hpp"
+
+using namespace pdetrial;
+using namespace pdetrial::tests;
+
+namespace {
+
+template <class Use>
+void for_each_match(const std::string& text, const std::string& pattern, const Use& use) {
+  const std::regex expression(pattern);
+  std::for_each(std::sregex_iterator(text.begin(), text.end(), expression), {}, use);
+}
+
+/// Follows a page in an empty folder. A block whose first line is `# NAME.toml` (or .csv) is saved as that file, and a
+/// block of `sh` is run. Returns all that was printed.
+std::string follow(const std::string& page, const Workspace& here) {
+  std::string printed;
+  std::istringstream lines(text_in(source_folder / page));
+  for (std::string fence; std::getline(lines, fence);) {
+    if (!fence.starts_with("```")) continue;
+    std::string block;
+    for (std::string line; std::getline(lines, line) && line != "```";) block += line + "\n";
+    if (std::smatch name; std::regex_search(block, name, std::regex(R"(^# ([\w/-]+\.(toml|csv))\n)")))
+      here.write(name[1], block);
+    if (fence != "```sh") continue;
+    const harness::Finished finished =
+        here.shell("set -e\n" + std::regex_replace(block, std::regex(R"(\./pdetrial )"), "pdetrial "));
+    INFO(block << finished.output << finished.errors);
+    REQUIRE(finished.status == 0);
+    printed += finished.output;
+  }
+  return printed;
+}
+
+}  // namespace
+
+TEST_CASE("each layer includes only those below it") {
+  const std::map<std::string, std::string> allowed{{"problems", "problems"},
+                                                   {"results", "problems|results"},
+                                                   {"solvers", "problems|solvers/(?!neural|spectral)"},
+                                                   {"fdm", "problems|fdm|solvers/(?!neural|spectral)"},
+                                                   {"fem", "problems|fem|solvers/(?!neural|spectral)"},
+                                                   {"solvers/spectral", "problems|solvers/(?!neural)"},
+                                                   {"solvers/neural", "problems|solvers/(?!spectral)|torch|ATen"},
+                                                   {"harness", "problems|results|harness|fdm|fem|solvers/(?!neural)"}};
+  int checked = 0;
+  for (const auto& [layer, pattern] : allowed) {
+    for (const fs::path& file : fs::recursive_directory_iterator(source_folder / layer)) {
+      const std::string path = file.lexically_relative(source_folder);
+      if (!path.ends_with("pp") || (layer == "solvers" && std::regex_search(path, std::regex("neural|spectral"))))
+        continue;
+      for_each_match(text_in(file),
+                     R"(#include ["<]((problems|results|solvers|fdm|fem|harness|torch|ATen|c10)/[^">]*))",
+                     [&](const std::smatch& match) {
+                       const std::string header = match[1];
+                       CAPTURE(path, header);
+                       CHECK(std::regex_search(header, std::regex("^(" + pattern + ")")));
+                       // The type that holds the answer is out of every method's reach.
+                       if (layer != "harness" && layer != "problems") CHECK(header != "problems/case.hpp");
+                       ++checked;
+                     });
+    }
+  }
+  CHECK(checked > 300);
+}
+
+TEST_CASE("micromamba is fetched, and kept only with the right checksum") {
+  const Workspace here;
+  here.write("served/2.9.0-0/micromamba-linux-64", "#!/bin/sh\necho fetched\n");
+  harness::Process server({harness::tool("python"), "-u", "-m", "http.server", "--bind", "127.0.0.1", "0"},
+                          here / "served");
+  std::string greeting;
+  REQUIRE(server.read_line(greeting, 60) == harness::Process::Event::done);
+  std::smatch port;
+  REQUIRE(std::regex_search(greeting, port, std::regex(R"(port (\d+))")));
+  const std::string start = fmt::format(
+      R"sh(mkdir -p bin; for t in uname mkdir dirname curl wget sha256sum cut rm chmod mv; do ln -sf "$(type -P $t || echo none)" bin/$t; done
+    sum=$(sha256sum < served/*/micromamba-linux-64 | cut -d' ' -f1); root=$PWD PATH=$PWD/bin PDETRIAL_MICROMAMBA_RELEASES=http://127.0.0.1:{}
+    export no_proxy=127.0.0.1; source {}; )sh",
+      port.str(1), harness::shell_word(source_folder / "scripts/setup.sh"));
+  const harness::Finished wrong = here.shell(start + "conda_client");
+  CHECK(wrong.status == 1);
+  CHECK_THAT(wrong.errors, ContainsSubstring("SHA-256"));
+  CHECK(fs::is_empty(here / ".tools"));
+  CHECK(here.shell(start + "micromamba_sha256=$sum; \"$(conda_client)\"").output == "fetched\n");
+}
+
+TEST_CASE("the manual's commands work") {
+  const std::string page = GENERATE("docs/problems.md", "docs/methods.md", "docs/studies.md", "docs/fairness.md",
+                                    "docs/reports.md", "docs/papers.md");
+  CHECK_FALSE(follow(page, Workspace()).empty());
+}
+
+TEST_CASE("the tutorial leads from a new method to a verdict") {
+  const Workspace here;
+  const std::string printed = follow("docs/adding-a-method.md", here);
+  CHECK_THAT(printed, ContainsSubstring("keeps the contract"));
+  for (const std::string name : {"halton", "torchy"}) {
+    CHECK(std::regex_search(printed, std::regex("\n" + name + " +(better|worse|no clear difference) ")));
+    CHECK(std::ranges::count(text_in(here / name / (name == "halton" ? "method.cpp" : "method.py")), '\n') < 60);
+  }
+
+  // A library with another version's marker is refused before it is loaded.
+  std::string library = text_in(fs::directory_iterator(here / "halton/.build")->path() / "method.so");
+  library.replace(library.find("pdetrial-plugin-for:") + 20, 5, "9.9.9");
+  here.write("old.so", library);
+  CHECK_THAT(here.refusal("solve heat --method old.so"), ContainsSubstring("old.so was built for pdetrial 9.9.9"));
+
+  // A stranger's record may name any command, so it is not run unasked.
+  const std::string id = Json::parse(here.must("solve heat --method ./torchy --set steps=5 --out one --json"))["id"];
+  here.write("points.csv", "x,t\n0.5,0.5\n");
+  const std::string eval = "XDG_CACHE_HOME=$PWD/other pdetrial eval --points points.csv one/runs/" + id + ".json";
+  CHECK_THAT(here.shell(eval).errors, ContainsSubstring("--trust"));
+  CHECK(here.shell(eval + " --trust").status == 0);
+}
+
+TEST_CASE("a plug-in may bring its own module, and may crash") {
+  const Workspace here;
+  here.must("new method skips --from torch");
+  const Json record =
+      Json::parse(here.must("solve poisson-sine --method ./skips --set steps=400 --set lbfgs_steps=50 --json"));
+  CHECK(record["options"]["engine"] == "torch");
+  CHECK(error_of(record) < 0.2);
+  here.must("new method broken");
+  here.write("broken/method.cpp", std::regex_replace(text_in(here / "broken/method.cpp"),
+                                                     std::regex("const Domain& domain"), "__builtin_trap(); $&"));
+  here.write("s.toml", "problems = ['heat']\n[[methods]]\nmethod = './broken'\n[[methods]]\nmethod = 'fdm'");
+  CHECK_THAT(here.run("run s.toml --no-page").errors, ContainsSubstring("killed by signal"));
+  CHECK(here.json("out/s/results.json")["runs"][1]["status"] == "ok");
+}
