@@ -96,7 +96,8 @@ class FormBuilder {
   [[nodiscard]] Expr with_condition(const Expr& e, const Expr& condition, int order, int side) const {
     const Normal normal = domain_.normal(side);
     const Expr weight = along_normal(condition, unknown_, order, normal);
-    if (space_order_of(condition, domain_) != order || weight.is(0))
+    if (space_order_of(condition, domain_) != order || weight.is(0) ||
+        (weight.may_jump() && depends_on(condition, test())))
       refuse(side, "has a condition that the weak form cannot take up");
     return e - along_normal(e, unknown_, order, normal) / weight * condition;
   }
@@ -128,6 +129,10 @@ class FormBuilder {
   }
 
   void add_interior_penalty() {
+    for (const Expr& jet : jets_of(expand(equation_))) {
+      if (jet.order() > 4)
+        unsupported("a fourth derivative in space is differentiated in time too, which the penalties do not cover");
+    }
     Normal normal(domain_.dimension());
     for (int i = 0; i < dimension_; ++i) normal[i] = Expr::slot(i);
     const auto beyond = [&](const Expr& e) {
@@ -147,7 +152,8 @@ class FormBuilder {
     for (int i = 0; i < dimension_; ++i) lower[test({i})] = -law_.flux[i];
     for (int unknown = 0; unknown < problem_.unknown_count(); ++unknown) {
       Expr kink;
-      for (int i = 0; i < dimension_; ++i) kink += normal[i] * (beyond(Expr::jet(unknown, {i})) - Expr::jet(unknown, {i}));
+      for (int i = 0; i < dimension_; ++i)
+        kink += normal[i] * (beyond(Expr::jet(unknown, {i})) - Expr::jet(unknown, {i}));
       for (const auto& [tested, coefficient] : lower) {
         const Expr weight = along_normal(coefficient, unknown, 2, normal) / 2;
         form_.interior_faces[tested] += weight * kink;
@@ -163,12 +169,24 @@ class FormBuilder {
   }
 
   void add_flux_side(int side, const std::vector<Expr>& conditions) {
-    Expr outflow = dot(law_.flux, domain_.normal(side));
-    if (!conditions.empty()) {
-      if (along_normal(outflow, unknown_, 1, domain_.normal(side)).is(0))
-        refuse(side, "gives a derivative, but its equation has no flux through it");
-      outflow = with_condition(outflow, conditions[0], 1, side);
+    const Normal normal = domain_.normal(side);
+    const Expr unconditioned = dot(law_.flux, normal);
+    Expr outflow = conditions.empty() ? unconditioned : with_condition(unconditioned, conditions[0], 1, side);
+    // Other unknowns' slopes, and rates of slopes, are given too. Left to the elements, they would cost an order.
+    const auto all_conditions = numerics::conditions_by_unknown(problem_, side);
+    for (int unknown = 0; unknown < problem_.unknown_count(); ++unknown) {
+      for (Expr condition : all_conditions[unknown]) {
+        const Expr weight = along_normal(condition, unknown, 1, normal);
+        if (weight.is(0) || space_order_of(condition, domain_) != 1) continue;
+        for (int rate = 0; rate <= (domain_.has_time() ? 2 : 0) && order_of(condition) == 1 + rate; ++rate) {
+          if (rate > 0 || unknown != unknown_)
+            outflow -= along_normal(outflow, unknown, 1, normal, rate) / weight * condition;
+          condition = differentiate(condition, domain_.time_axis());
+        }
+      }
     }
+    if (!conditions.empty() && outflow == unconditioned)
+      refuse(side, "gives a derivative, but its equation has no flux through it");
     form_.sides[side].natural[test()] += outflow;
   }
 

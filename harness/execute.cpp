@@ -80,6 +80,12 @@ solvers::Outcome solve_timed(const solvers::Method& method, const solvers::Task&
 
 void run(const Request& request, const std::function<void(double)>& progress, Json& record) {
   auto& [key, subject, scorer] = prepared_for(request);
+  if (const auto changed = changed_file(record.at("source"))) {
+    throw std::system_error(
+        std::make_error_code(std::errc::operation_canceled),
+        *changed +
+            " has changed since the study began; a method that writes files should write them to out/ or as *.log");
+  }
   const solvers::Method& method = open_method(record.at("source"));
   solvers::Task task{.problem = subject.problem,
                      .options = solvers::Options(options_of(method), settings_from(record.at("options"))),
@@ -192,6 +198,11 @@ std::shared_ptr<const solvers::Solution> load_solution(const Json& record, const
     throw InputError(
         "this record's solution is loaded by running {}, which you have not run before; add --trust to allow it",
         results::dump(source.contains("command") ? source["command"] : source["library"]));
+  }
+  if (const auto changed = trusted ? std::nullopt : changed_file(source)) {
+    throw InputError(
+        "{} has changed since this run, so the method may misread its stored solution; add --trust to load it anyway",
+        *changed);
   }
   if (source.contains("library") && source.contains("folder")) source = source_at(source["folder"].get<std::string>());
   return open_method(source).load(subject.problem, saved["solution"]);

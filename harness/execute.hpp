@@ -13,7 +13,8 @@ Json execute(const Request& request, const std::function<void(double)>& progress
 /// The record of a run that gave no solution.
 Json unsuccessful(const Request& request, solvers::Status status, const std::string& message);
 
-/// A stored record's solution. Unless `trusted`, it refuses to run a command or library that this user has never run.
+/// A stored record's solution. Unless `trusted`, it refuses to run a command or library that this user has never run,
+/// or whose files have changed.
 std::shared_ptr<const solvers::Solution> load_solution(const Json& record, const problems::Case& subject,
                                                        const fs::path& folder, bool trusted = false);
 

@@ -46,17 +46,20 @@ void add_with_neighbours(const fs::path& file, Files& files) {
   }
 }
 
-std::string code_of(const Files& files, const fs::path& folder, const std::string& start) {
-  std::uint64_t hash = problems::hash_of(start);
+std::string hash_of_file(const fs::path& file) {
+  std::uint64_t hash = 0;
   std::string chunk(1U << 16U, '\0');
-  for (const fs::path& file : files) {
-    hash = problems::hash_of(file.lexically_relative(folder).string(), hash);
-    for (std::ifstream stream(file, std::ios::binary); stream;) {
-      stream.read(chunk.data(), std::ssize(chunk));
-      hash = problems::hash_of(std::string_view(chunk).substr(0, stream.gcount()), hash);
-    }
+  for (std::ifstream stream(file, std::ios::binary); stream;) {
+    stream.read(chunk.data(), std::ssize(chunk));
+    hash = problems::hash_of(std::string_view(chunk).substr(0, stream.gcount()), hash);
   }
   return fmt::format("{:016x}", hash);
+}
+
+/// Lists the files in the source, each with its hash, and adds them to its code.
+void add_files(Json& source, const Files& files, const fs::path& folder) {
+  for (const fs::path& file : files) source["files"][file.lexically_relative(folder).string()] = hash_of_file(file);
+  source["code"] = digest(source.at("code").get<std::string>() + results::dump(results::field(source, "files")));
 }
 
 void must_run(const Command& command, const std::string& failure) {
@@ -115,9 +118,9 @@ Json command_source(const toml::table& table, const std::string& name, const fs:
     if (table.contains(key) && !table[key].is_boolean()) problems::fail_at(*table.get(key), "expected true or false");
     source[key] = table[key].value_or(fallback);
   }
-  source["code"] = code_of(files, home,
-                           source["command"].dump() + fingerprint("outside") +
-                               TextFile::read(shared_file("python/pdetrial_method.py")).text);
+  source["code"] =
+      source["command"].dump() + fingerprint("outside") + TextFile::read(shared_file("python/pdetrial_method.py")).text;
+  add_files(source, files, home);
   return source;
 }
 
@@ -142,7 +145,7 @@ Json source_at(const fs::path& path) {
         "'{}' is not a method: it has neither method.toml nor CMakeLists.txt; make one with `pdetrial new method`",
         path.string());
   }
-  source["code"] = code_of(files, path, source["code"]);
+  add_files(source, files, fs::is_directory(path) ? path : path.parent_path());
   return source;
 }
 
@@ -156,6 +159,16 @@ void require_same_version(const fs::path& library) {
     throw InputError("the plug-in {} was built for pdetrial {}, and this is {}; build it again", library.string(),
                      built_for, PDETRIAL_INTERFACE);
   }
+}
+
+std::optional<std::string> changed_file(const Json& source) {
+  const fs::path folder = source.contains("folder") ? fs::path(source["folder"].get<std::string>())
+                                                    : fs::path(source.value("library", "")).parent_path();
+  const Json& listed = results::field(source, "files");
+  for (const auto& [name, hash] : listed.items()) {
+    if (!fs::exists(folder / name) || hash != hash_of_file(folder / name)) return folder / name;
+  }
+  return std::nullopt;
 }
 
 void install_requirements(const fs::path& folder) {

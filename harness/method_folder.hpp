@@ -16,6 +16,9 @@ Json command_source(const toml::table& table, const std::string& name, const fs:
 /// Throws InputError unless a plug-in's library was built against this program's headers. It runs none of its code.
 void require_same_version(const fs::path& library);
 
+/// One of the files that a source lists, if it is no longer as it was.
+std::optional<std::string> changed_file(const Json& source);
+
 /// Installs a folder's requirements.txt into its own .venv, which its command then finds first. The
 /// environment sees pdetrial's NumPy and PyTorch unless the requirements ask for others.
 void install_requirements(const fs::path& folder);

@@ -1,5 +1,8 @@
 #include "harness/presentation.hpp"
 
+#include <set>
+
+#include "harness/execute.hpp"
 #include "harness/toml_json.hpp"
 
 namespace pdetrial::harness {
@@ -73,6 +76,36 @@ Json read_presentation(const toml::table& study) {
       entry["parts"].push_back(json_of(as_table(*part)));
   }
   return presentation;
+}
+
+void check_names(const Json& presentation, const std::vector<Request>& requests) {
+  if (presentation.at("tables").empty() && presentation.at("claims").empty()) return;
+  std::set<std::string> known{
+      "case", "observed_order", "reference.error", "points.interior", "points.boundary", "points.initial"};
+  const Json blank = unsuccessful(requests.front(), solvers::Status::failed, "");
+  for (const auto& [name, value] : blank.items()) {
+    known.insert(name);
+    for (const auto& inner : value.items()) {
+      if (value.is_object()) known.insert(name + "." + inner.key());
+    }
+  }
+  for (const Request& request : requests) {
+    for (const std::string group : {"options", "parameters"}) {
+      for (const auto& entry : request.record.at(group).items()) known.insert({entry.key(), group + "." + entry.key()});
+    }
+  }
+  for (const char* list : {"tables", "claims"}) {
+    for (const Json& entry : presentation.at(list)) {
+      for (const char* key : {"where", "rows", "columns", "metrics", "metric", "lower", "than", "across"}) {
+        const Json& names = results::field(entry, key);
+        for (const auto& item : names.items()) {
+          const std::string name = names.is_object() ? item.key() : results::text_of(item.value());
+          if (known.contains(name) || name.starts_with("errors.")) continue;
+          throw InputError("'{}' in [[{}]]: {}", key, list, unknown_name("field", name, {known.begin(), known.end()}));
+        }
+      }
+    }
+  }
 }
 
 }  // namespace pdetrial::harness

@@ -68,6 +68,8 @@ class StudyReader {
   }
 
   Study read() {
+    if (const toml::node* equation = root_.get("equation"))
+      fail_at(*equation, "this is a problem file, not a study; use `pdetrial solve`");
     problems::allow_keys(root_,
                          {"name", "description", "protocol", "problems", "grids", "seeds", "repeats", "time_limit",
                           "memory_limit", "methods", "tables", "claims", "pictures", "with", "quick", "slurm"});
@@ -79,8 +81,8 @@ class StudyReader {
     for (const std::string& name : changes_.added_methods) add_like_template(name);
     if (changes_.quick)
       study_.presentation["protocol"] = "A quick pass, with training cut short: its errors are not the study's.";
-    if (!changes_.tables.empty()) keep_tables();
     if (study_.requests.empty()) fail_at(root_, "the study has no runs");
+    check_names(study_.presentation, study_.requests);
     // Runs of one problem follow each other, so that a worker loads it once.
     std::map<Json, std::size_t> order;
     for (const Request& request : study_.requests) order.emplace(request.record["problem_hash"], order.size());
@@ -136,6 +138,8 @@ class StudyReader {
   void add_entry(const toml::table& entry) {
     if (entry.contains("method") == entry.contains("command"))
       fail_at(entry, "each [[methods]] entry has either 'method' or 'command'");
+    if (entry.contains("grid") && entry.contains("grids")) fail_at(entry, "give 'grid' or 'grids', not both");
+    if (const toml::node* seed = entry.get("seed")) fail_at(*seed, "seeds are given as 'seeds', a count or a list");
     std::set<std::string_view> own_keys{"method", "label", "extra",   "problems",   "grids",
                                         "grid",   "seeds", "repeats", "time_limit", "memory_limit"};
     Json source;
@@ -155,6 +159,11 @@ class StudyReader {
 
   void add_like_template(const std::string& name) {
     const Json source = find_method(name);
+    for (Json& table : study_.presentation["tables"]) {
+      table["note"] = fmt::format("{}{} runs with its own defaults, which the protocol lists.",
+                                  table.contains("note") ? results::text_of(table["note"]) + " " : "",
+                                  results::text_of(source.at("name")));
+    }
     const std::vector<solvers::Option> declared = options_of(open_method(source));
     const auto declares = [&](const std::string& option) {
       return std::ranges::count(declared, option, &solvers::Option::name) > 0;
@@ -220,23 +229,6 @@ class StudyReader {
     }
   }
 
-  void keep_tables() {
-    const Json all = std::exchange(study_.presentation["tables"], Json::array());
-    results::Records planned;
-    for (const Request& request : study_.requests) planned.push_back(request.record);
-    results::name_variants(planned);
-    std::set<Json> ids;
-    for (const int number : std::set(changes_.tables.begin(), changes_.tables.end())) {
-      if (number < 1 || number > std::ssize(all))
-        throw InputError("{} has tables 1 to {}, and no table {}", study_.name, all.size(), number);
-      for (const Json* run : results::runs_in_table(study_.presentation["tables"].emplace_back(all[number - 1]),
-                                                    results::all_of(planned)))
-        ids.insert(run->at("id"));
-    }
-    std::erase_if(study_.requests, [&](const Request& request) { return !ids.contains(request.record["id"]); });
-    study_.presentation["claims"] = Json::array();  // they are about all the tables
-  }
-
   toml::table root_;
   fs::path base_;
   const StudyChanges& changes_;
@@ -251,11 +243,35 @@ Study load_study(const problems::TextFile& file, const StudyChanges& changes) {
   return StudyReader(file, changes).read();
 }
 
+void keep_tables(Study& study, const std::vector<int>& numbers,
+                 const std::function<bool(const std::string&)>& is_done) {
+  const Json all = std::exchange(study.presentation["tables"], Json::array());
+  for (const int number : numbers) {
+    if (number < 1 || number > std::ssize(all))
+      throw InputError("{} has tables 1 to {}, and no table {}", study.name, all.size(), number);
+  }
+  results::Records planned;
+  for (const Request& request : study.requests) planned.push_back(request.record);
+  results::name_variants(planned);
+  std::set<Json> ids;
+  for (int number = 0; const Json& table : all) {
+    const results::Group runs = results::runs_in_table(table, results::all_of(planned));
+    const bool wanted = std::ranges::count(numbers, ++number) > 0;
+    if (!wanted && !std::ranges::all_of(runs, [&](const Json* run) { return is_done(run->at("id")); })) continue;
+    study.presentation["tables"].emplace_back(table)["wanted"] = wanted;
+    for (const Json* run : runs) ids.insert(run->at("id"));
+  }
+  if (std::erase_if(study.requests, [&](const Request& request) { return !ids.contains(request.record["id"]); }) > 0) {
+    study.presentation["claims"] = Json::array();  // they are about all the tables
+  }
+}
+
 Json listing_of(const Json& record) {
   return {{"id", record.at("id")},
           {"problem", record.at("problem")},
           {"label", record.at("label")},
-          {"swept", record.at("swept")}};
+          {"swept", record.at("swept")},
+          {"classical", record.at("classical")}};
 }
 
 }  // namespace pdetrial::harness

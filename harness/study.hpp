@@ -8,8 +8,6 @@ namespace pdetrial::harness {
 
 /// What the command line changes in a study.
 struct StudyChanges {
-  /// Runs only what these tables show, numbered from 1.
-  std::vector<int> tables{};
   /// Each takes the problems, grids and architectures of the study's `with` method.
   std::vector<std::string> added_methods{};
   std::optional<int> seed_count{};
@@ -31,6 +29,10 @@ struct Study {
 
 /// Reads a study, loads and checks its problems, and expands its sweeps. Throws InputError with the line.
 Study load_study(const problems::TextFile& file, const StudyChanges& changes = {});
+
+/// Cuts a study down to these tables, numbered from 1, which it marks as `wanted`, and to those whose runs are all
+/// done.
+void keep_tables(Study& study, const std::vector<int>& numbers, const std::function<bool(const std::string&)>& is_done);
 
 /// An entry of study.json's `runs`: a run's id and the names that it goes by.
 Json listing_of(const Json& record);

@@ -21,6 +21,8 @@ class CaseReader {
   explicit CaseReader(const TextFile& file) : root_(parse_toml(file)) { case_.file = file; }
 
   Case read(const Parameters& overrides) {
+    if (const toml::node* methods = root_.get("methods"))
+      fail_at(*methods, "this is a study, not a problem; use `pdetrial run`");
     allow_keys(root_, {"name", "description", "unknowns", "equation", "initial", "exact", "reference", "parameters",
                        "definitions", "fields", "domain", "boundary", "constraints"});
     refuse_keys_under_a_heading();

@@ -26,7 +26,8 @@ std::string flat_name(std::string path) {
 
 TextFile TextFile::read(const fs::path& path) {
   std::ifstream stream(path, std::ios::binary);
-  if (!stream || fs::is_directory(path)) throw InputError("cannot read the file '{}'", path.string());
+  if (fs::is_directory(path)) throw InputError("'{}' is a folder; name a file in it", path.string());
+  if (!stream) throw InputError("cannot read the file '{}'", path.string());
   constexpr std::uintmax_t largest = 256'000'000;
   if (fs::is_regular_file(path) && fs::file_size(path) > largest)
     throw InputError("the file '{}' is larger than {} MB", path.string(), largest / 1'000'000);
@@ -39,6 +40,8 @@ TextFile TextFile::find(std::string_view folder, std::string_view kind, const st
     return {.path = found->first, .text = std::string(found->second), .built_in = true};
   const fs::path path = name;
   if (path.has_extension() || path.has_parent_path() || fs::exists(base / path)) return read(base / path);
+  if (fs::exists(base / (name + ".toml")))
+    throw InputError("there is no built-in {0} '{1}'; did you mean the file '{1}.toml'?", kind, name);
   throw InputError("{}", unknown_name(kind, name, built_in_names(folder)));
 }
 

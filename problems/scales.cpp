@@ -12,6 +12,25 @@ namespace {
 
 int samples_per_axis(int dimension) { return std::min(64, points_per_axis(600, dimension)); }
 
+/// A positive constant that meets a nonlinear condition in one unknown, as the surroundings' temperature does a
+/// law of radiation.
+std::optional<double> resting_value(const Sampled& relation) {
+  const std::vector<Expr> jets = jets_of(relation.residual);
+  if (is_linear(relation.residual) || jets.front().order() > 0 || jets.back().index() != jets.front().index())
+    return std::nullopt;
+  const auto is_positive_at = [&](double value) {
+    Matrix state = Matrix::Zero(relation.points.rows(), std::ssize(jets));
+    state.col(0).setConstant(value);
+    return evaluate(relation.residual, relation.points, jets, state).mean() > 0;
+  };
+  double low = 1e-30;
+  double high = 1e30;
+  if (is_positive_at(low) == is_positive_at(high)) return std::nullopt;
+  for (const bool at_low = is_positive_at(low); high > 1.000001 * low;)
+    (is_positive_at(std::sqrt(low * high)) == at_low ? low : high) = std::sqrt(low * high);
+  return low;
+}
+
 }  // namespace
 
 Sampled sampled(const Domain& domain, const Expr& equation) {
@@ -39,11 +58,10 @@ Scales::Scales(const Problem& problem) : offsets_(problem.unknowns.size()), size
   const auto add = [&](const Sampled& relation) {
     relations.push_back(relation);
     owners.push_back(leading_jet(relation.residual).index());
-    if (const auto given = as_assignment(relation.residual); given && given->jet.order() == 0) {
-      const int unknown = given->jet.index();
-      offsets_[unknown] +=
-          (evaluate(given->value, relation.points).mean() - offsets_[unknown]) / ++values_given[unknown];
-    }
+    const auto given = as_assignment(relation.residual);
+    const auto value =
+        given && given->jet.order() == 0 ? evaluate(given->value, relation.points).mean() : resting_value(relation);
+    if (value) offsets_[owners.back()] += (*value - offsets_[owners.back()]) / ++values_given[owners.back()];
   };
   for (const Condition& condition : problem.conditions) add(sampled(domain, condition));
   for (const Constraint& constraint : problem.constraints) add(sampled(domain, constraint));

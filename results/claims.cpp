@@ -8,6 +8,14 @@
 namespace pdetrial::results {
 namespace {
 
+/// Unlike `matching`, it leaves out the runs that lack a field.
+Group having(const Group& records, const Json& filter) {
+  Group kept = matching(records, filter);
+  for (const auto& entry : filter.items())
+    kept = those(kept, [&](const Json& run) { return !field(run, entry.key()).is_null(); });
+  return kept;
+}
+
 /// The ratio of each comparison that a claim asks for, and how many were left out.
 std::pair<Sample, int> ratios_of(const Json& claim, const Group& records) {
   const std::string metric = claim.at("metric");
@@ -23,8 +31,8 @@ std::pair<Sample, int> ratios_of(const Json& claim, const Group& records) {
   Sample ratios;
   int left_out = 0;
   for (const auto& entry : group_by(matching(those(records, counts), field(claim, "where")), situation)) {
-    for (const auto& lower : group_by_field(matching(entry.second, claim.at("lower")), "variant")) {
-      for (const auto& than : group_by_field(matching(entry.second, claim.at("than")), "variant")) {
+    for (const auto& lower : group_by_field(having(entry.second, claim.at("lower")), "variant")) {
+      for (const auto& than : group_by_field(having(entry.second, claim.at("than")), "variant")) {
         const Sample ours = sample_of(lower.second, metric);
         const Sample theirs = sample_of(than.second, metric);
         if (ours.empty() || theirs.empty() || lower.first == than.first) continue;

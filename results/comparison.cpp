@@ -126,6 +126,9 @@ std::optional<std::string> plain_verdict(const Variant& ours, const Variant& bas
     if (ours.has_caveat("unresolved") && baseline.has_caveat("unresolved")) return "unresolved";
   }
   if (ours.seeded() || baseline.seeded()) return std::nullopt;
+  // A deterministic method's clock is not: one time for each shows only a wide gap.
+  const double ratio = median(ours.values) / median(baseline.values);
+  if (metric.starts_with("time.") && ratio > 0.5 && ratio < 2) return "no clear difference";
   const double difference = median(ours.values) - median(baseline.values);
   return difference < 0 ? "better" : difference > 0 ? "worse" : "equal";
 }

@@ -39,7 +39,7 @@ Table best_results(const Group& records) {
     }
   }
   table.notes.emplace_back(
-      "Relative L2 errors. Whether a difference is more than chance is for `pdetrial compare` to say.");
+      "Relative L2 errors. Whether a difference is more than chance is for pdetrial compare to say.");
   return table;
 }
 
@@ -67,6 +67,9 @@ std::vector<std::string> protocol_of(const Json& study, const Group& records) {
   }
   for (const auto& [options, labels] : by_options)
     lines.push_back(fmt::format("{}: {}", fmt::join(labels, ", "), fmt::join(options, ", ")));
+  if (const std::size_t listed = field(study, "runs").size(); listed > records.size()) {
+    lines.push_back(fmt::format("Unfinished: {} of the study's {} runs have a record.", records.size(), listed));
+  }
   std::set<long> seeds;
   std::set<std::string> machines;
   for (const Json* run : records) {

@@ -152,18 +152,22 @@ Records current_records(const Json& study, std::map<std::string, Json> by_id) {
 
 Merged merge(const std::vector<fs::path>& folders) {
   Merged merged;
-  std::map<std::string, std::size_t> place_of_id;
+  std::map<std::pair<std::string, std::string>, std::size_t> place_of_run;
   for (const fs::path& folder : folders) {
     if (!fs::is_directory(folder / "runs"))
       throw InputError("'{}' is not an output folder: it has no runs/", folder.string());
     const Store store(folder);
     Json study = store.study();
-    const std::size_t earlier = merged.records.size();
-    for (Json& record : current_records(study, store.read_all(false))) {
-      const auto [entry, added] = place_of_id.emplace(record.at("id"), merged.records.size());
-      const bool is_new = added || entry->second >= earlier;  // one study may list a run under two labels
+    Records records = current_records(study, store.read_all(false));
+    if (const std::size_t listed = field(study, "runs").size(); records.size() < listed) {
+      fmt::print(stderr, "{} is unfinished: {} of its {} runs have a record\n", folder.string(), records.size(),
+                 listed);
+    }
+    for (Json& record : records) {
+      const auto [entry, is_new] =
+          place_of_run.try_emplace({record.at("id"), record.at("label")}, merged.records.size());
       if (!is_new && (is_ok(merged.records[entry->second]) || !is_ok(record))) continue;
-      merged.folder_of_id[entry->first] = folder;
+      merged.folder_of_id[record.at("id")] = folder;
       (is_new ? merged.records.emplace_back() : merged.records[entry->second]) = std::move(record);
     }
     if (merged.study.is_null()) merged.study = std::move(study);

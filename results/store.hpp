@@ -61,8 +61,8 @@ Json read_record(const fs::path& file);
 /// The records that a study lists, in its order and under its labels. With a null study, all of them.
 Records current_records(const Json& study, std::map<std::string, Json> by_id);
 
-/// The current records of several folders. A run that is in more than one counts once; a success is kept over a
-/// failure.
+/// The current records of several folders. A run that is in more than one, under one label, counts once; a success is
+/// kept over a failure.
 struct Merged {
   Records records;
   /// The first folder's.

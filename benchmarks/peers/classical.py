@@ -27,7 +27,9 @@ def exact(x: Any, y: Any) -> Any:
 
 def stencil(slope: float) -> Any:
     x, y, h = line[None, 1:-1], line[1:-1, None], line[1]
-    west, east, south, north = (1 + slope * (x + i * h / 2) * (y + j * h / 2) for i, j in [(-1, 0), (1, 0), (0, -1), (0, 1)])
+    west, east, south, north = (
+        1 + slope * (x + i * h / 2) * (y + j * h / 2) for i, j in [(-1, 0), (1, 0), (0, -1), (0, 1)]
+    )
     centre = (west + east + south + north).ravel()
     east[:, -1] = 0
     across, up = -east.ravel()[:-1], -north[:-1].ravel()

@@ -29,7 +29,9 @@ def require_close(what: str, mine: float, theirs: float, tolerance: float) -> No
 
 
 def row(*cells: object) -> None:
-    print("| " + " | ".join(f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells) + " |", flush=True)
+    print(
+        "| " + " | ".join(f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells) + " |", flush=True
+    )
 
 
 def steps() -> None:
@@ -43,10 +45,20 @@ def steps() -> None:
                 mine = ours(f"step/{problem}/{layers}x{width}/{points}/{precision}/fused")
                 ratios = []
                 for peer in ["jax", "torch"]:
-                    seconds, loss = output_of(sys.executable, HERE / "step.py", peer, problem, layers, width, points, precision)
+                    seconds, loss = output_of(
+                        sys.executable, HERE / "step.py", peer, problem, layers, width, points, precision
+                    )
                     require_close(peer, mine["first_loss"], loss, tolerance)
                     ratios.append(1e3 * seconds / mine["real_time"])
-                row(problem, f"{layers}×{width}", points, precision, mine["real_time"], f"{mine['flops'] / rate:.0%}", *ratios)
+                row(
+                    problem,
+                    f"{layers}×{width}",
+                    points,
+                    precision,
+                    mine["real_time"],
+                    f"{mine['flops'] / rate:.0%}",
+                    *ratios,
+                )
 
 
 def classical() -> None:
@@ -64,7 +76,9 @@ def classical() -> None:
                 require_close(peer, record["error"]["nodal_rms"], error, 1e-3)
             row(title, record["time"]["total"], peer, seconds, seconds / record["time"]["total"])
     for grid in [65, 129]:
-        record = output_of(BIN / "pdetrial", "solve", HERE / "variable-3d.toml", "--method", "fdm", "--grid", grid, "--json")
+        record = output_of(
+            BIN / "pdetrial", "solve", HERE / "variable-3d.toml", "--method", "fdm", "--grid", grid, "--json"
+        )
         row(f"fdm, variable coefficient, {grid}³ ({record['memory_mb']:.0f} MB)", record["time"]["total"], "", "", "")
 
 

@@ -19,12 +19,19 @@ def builds_in(task: pm.Task, network: torch.nn.Module) -> bool:
     ends = [c for c in task.conditions if not task.sides[c.side or 0]["initial"]]
     start = sorted((c for c in task.conditions if c not in ends), key=lambda c: max(c.jets()))
     points = [torch.tensor(column) for column in task.sample(50).T]
-    if task.axes != ["x", "t"] or len(ends) != 2 or any(c.jets() != {(0, ())} or c.given(torch, points).any() for c in ends):
+    if (
+        task.axes != ["x", "t"]
+        or len(ends) != 2
+        or any(c.jets() != {(0, ())} or c.given(torch, points).any() for c in ends)
+    ):
         return False
 
     def transform(at: torch.Tensor, output: torch.Tensor) -> torch.Tensor:
         x, t = at[:, :1], at[:, 1:] - task.lower[1]
-        lift = sum(t**order * condition.given(torch, [x, t]) if order else condition.given(torch, [x, t]) for order, condition in enumerate(start))
+        lift = sum(
+            t**order * condition.given(torch, [x, t]) if order else condition.given(torch, [x, t])
+            for order, condition in enumerate(start)
+        )
         return lift + t ** len(start) * (x - task.lower[0]) * (task.upper[0] - x) * output
 
     network.apply_output_transform(transform)
@@ -37,11 +44,15 @@ def solve(task: pm.Task) -> pm.Result:
     options, axes = task.options, len(task.axes)
     network = dde.nn.FNN([axes, *[options["width"]] * options["layers"], 1], "tanh", "Glorot normal")
     penalties = [
-        dde.icbc.PointSetOperatorBC(task.sample(options["grid"] ** (axes - 1), c.side), 0, lambda x, u, _, c=c: common.residual_of(c, x, u))
+        dde.icbc.PointSetOperatorBC(
+            task.sample(options["grid"] ** (axes - 1), c.side), 0, lambda x, u, _, c=c: common.residual_of(c, x, u)
+        )
         for c in ([] if builds_in(task, network) else task.conditions)
     ]
     box = dde.geometry.Hypercube(task.lower, task.upper)
-    data = dde.data.PDE(box, lambda x, u: common.residual_of(task.equations[0], x, u), penalties, options["grid"] ** axes)
+    data = dde.data.PDE(
+        box, lambda x, u: common.residual_of(task.equations[0], x, u), penalties, options["grid"] ** axes
+    )
     model = dde.Model(data, network)
     task.end_setup()
     model.compile("adam", lr=options["learning_rate"], verbose=0)

@@ -15,7 +15,7 @@ import common  # noqa: E402
 
 class MeshSampler(BaseSampler):
     def __init__(self, task: pm.Task, side: int | None) -> None:
-        lines = np.linspace(task.lower, task.upper, task.options["grid"]).T
+        lines = list(np.linspace(task.lower, task.upper, task.options["grid"]).T)
         if side is None:
             lines = [line[1:] if axis == "t" else line[1:-1] for axis, line in zip(task.axes, lines, strict=True)]
         mesh = np.stack(np.meshgrid(*lines), -1).reshape(-1, len(task.axes))

@@ -38,7 +38,9 @@ def solve(task: pm.Task) -> pm.Result:
     solver.optimizer = common.adam(task, solver.model.parameters())
     task.end_setup()
     solver.fit(steps, task.options["batch"], optimizer=None)
-    return pm.Result(common.predictor(solver.model), float(solver.losses[-1]), steps, common.count(solver.model.parameters()))
+    return pm.Result(
+        common.predictor(solver.model), float(solver.losses[-1]), steps, common.count(solver.model.parameters())
+    )
 
 
 pm.serve(solve)

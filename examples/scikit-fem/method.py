@@ -19,7 +19,11 @@ def solve(task: pm.Task) -> pm.Result:
     def coefficients(at: Any) -> list[Any]:
         return [residual(at, {jet: 1}) - residual(at, {}) for jet in JETS]
 
-    if task.axes != ["x", "y"] or not equation.jets() <= {(0, jet) for jet in JETS} or any(c.jets() != {(0, ())} for c in task.conditions):
+    if (
+        task.axes != ["x", "y"]
+        or not equation.jets() <= {(0, jet) for jet in JETS}
+        or any(c.jets() != {(0, ())} for c in task.conditions)
+    ):
         raise pm.Unsupported("this example takes one second-order equation in x and y, with given values")
     probe = task.sample(50).T
     a, b, *_ = found = coefficients(probe)
@@ -33,7 +37,9 @@ def solve(task: pm.Task) -> pm.Result:
     _, _, c, d, e = coefficients(at)
 
     def form(u: Any, v: Any, _: Any) -> Any:
-        return -a[0] * u.grad[0] * v.grad[0] - b[0] * u.grad[1] * v.grad[1] + (c * u.grad[0] + d * u.grad[1] + e * u) * v
+        return (
+            -a[0] * u.grad[0] * v.grad[0] - b[0] * u.grad[1] * v.grad[1] + (c * u.grad[0] + d * u.grad[1] + e * u) * v
+        )
 
     source = residual(at, {})
     matrix, load = skfem.BilinearForm(form).assemble(basis), skfem.LinearForm(lambda v, _: -source * v).assemble(basis)
@@ -47,7 +53,9 @@ def solve(task: pm.Task) -> pm.Result:
     def predict(points: pm.Array) -> pm.Array:
         margin = 1e-14 * (task.upper - task.lower)
         inside = np.clip(points, task.lower + margin, task.upper - margin)
-        return np.concatenate([basis.probes(part.T) @ values for part in np.array_split(inside, 1 + len(inside) // 200)])
+        return np.concatenate(
+            [basis.probes(part.T) @ values for part in np.array_split(inside, 1 + len(inside) // 200)]
+        )
 
     return pm.Result(predict, unknowns=basis.N)
 

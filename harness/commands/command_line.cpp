@@ -75,7 +75,7 @@ class CommandLine {
         add("reproduce", "A paper's tables, beside the printed values", "survey --table 1 --seeds 3", action);
     run_.study = "survey";
     reproduce.add_option("paper", run_.study, "The default is survey")->check(CLI::IsMember({"survey", "meshfree"}));
-    repeatable(reproduce, "--table", run_.changes.tables, "Only this table");
+    repeatable(reproduce, "--table", run_.tables, "Only this table");
     repeatable(reproduce, "--with", run_.changes.added_methods, "Add a method, built in or from a folder");
     reproduce.add_flag("--quick", run_.changes.quick, "Cut training short, to see that everything works");
     CLI::App& run = add("run", "A sweep; running it again resumes it", "my-study.toml --jobs 2", action);
@@ -126,7 +126,8 @@ class CommandLine {
     eval.add_option("record", eval_.record, "A file in an output folder's runs/")->required();
     eval.add_option("--points", eval_.points, "A CSV file with a column for each axis");
     repeatable(eval, "--export", eval_.exports, "Write the solution to a .csv or .vtk file");
-    eval.add_flag("--trust", eval_.trust, "Run the command or plug-in that the record names");
+    eval.add_flag("--trust", eval_.trust,
+                  "Run the command or plug-in that the record names, even if it is new to you or has changed");
   }
 
   void add_results() {

@@ -39,6 +39,7 @@ int solve(const SolveArguments& arguments);
 struct RunArguments {
   std::string study;
   StudyChanges changes;
+  std::vector<int> tables;
   std::string out;
   int jobs = 1;
   std::string executor = "local";

@@ -25,7 +25,10 @@ class StudyRun {
         study_(load_study(problems::TextFile::find("studies", "study", arguments.study), arguments.changes)),
         store_(arguments.out.empty()
                    ? fs::path("out") / results::file_name_for(study_.name + (arguments.changes.quick ? "-quick" : ""))
-                   : fs::path(arguments.out)) {}
+                   : fs::path(arguments.out)) {
+    if (!arguments.tables.empty())
+      keep_tables(study_, arguments.tables, [&](const std::string& id) { return fs::exists(store_.record_path(id)); });
+  }
 
   int list_what_is_left() {
     records_ = store_.read_all(false);
@@ -84,7 +87,31 @@ class StudyRun {
                      {"command", arguments_.command_line}});
     for (const Request& request : study_.requests) listing_["runs"].push_back(listing_of(request.record));
     fs::create_directories(store_.record_path("").parent_path());
+    say_what_changes();
     store_.set_study(listing_);
+  }
+
+  void say_what_changes() const {
+    std::set<std::string> current;
+    long timed_otherwise = 0;
+    for (const Request& request : study_.requests) {
+      current.insert(request.id());
+      const auto found = records_.find(request.id());
+      if (found == records_.end()) continue;
+      const bool same_threads =
+          results::field(found->second, "settings.threads") == results::field(request.record, "settings.threads");
+      timed_otherwise += same_threads && results::field(found->second, "repeats") == request.repeats ? 0 : 1;
+    }
+    const Json before = store_.study();
+    const Json& listed = results::field(before, "runs");
+    const auto dropped = std::count_if(listed.begin(), listed.end(), [&](const Json& run) {
+      return records_.contains(run.at("id")) && !current.contains(run.at("id"));
+    });
+    if (dropped > 0)
+      fmt::print(stderr, "{} earlier run(s) are not in this study and leave the tables; their records stay\n", dropped);
+    if (timed_otherwise > 0)
+      fmt::print(stderr, "{} finished run(s) were timed with other threads or repeats; a new --out times them again\n",
+                 timed_otherwise);
   }
 
   std::vector<Request> announced(std::vector<Request> requests) const {
@@ -138,8 +165,13 @@ class StudyRun {
     return failed > 0 ? exit_run_failed : exit_done;
   }
 
-  static void print(const results::Report& report) {
+  void print(const results::Report& report) const {
+    const Json& specs = listing_.at("tables");
     for (const results::Table& table : report.tables) {
+      const auto is_unwanted = [&](const Json& spec) {
+        return spec.at("name") == table.name && !spec.value("wanted", true);
+      };
+      if (std::any_of(specs.begin(), specs.end(), is_unwanted)) continue;
       if (!table.name.ends_with(" all measures") || report.tables.size() == 1)
         fmt::print("{}\n", to_terminal(table, output_width()));
     }

@@ -76,6 +76,10 @@ void print_summary(const Json& record) {
 
 /// Adds a run to a folder's study, and brings the tables up to date.
 void store_run(const Json& record, const results::Store& store) {
+  if (const fs::path file = store.record_path(record.at("id")); fs::exists(file)) {
+    if (!results::is_ok(record)) return fmt::print(stderr, "The earlier record {} is kept\n", file.string());
+    store.set_aside(file, "retried");
+  }
   store.add(record);
   Json study = store.study();
   if (study.is_null())
@@ -100,6 +104,12 @@ int solve(const SolveArguments& arguments) {
   request.threads = threads_for(request, 1);
   request.exports = arguments.exports;
   for (const std::string& file : arguments.exports) require_export_format(file);
+  for (const auto& entry : subject.data_files) {
+    std::error_code missing;
+    const auto is_input = [&](const std::string& file) { return fs::equivalent(file, entry.second.path, missing); };
+    if (std::ranges::any_of(arguments.exports, is_input))
+      throw InputError("--export would overwrite the problem's own {}", entry.first);
+  }
   for (const std::string& probe : arguments.probes)
     request.probes.push_back(parse_probe(probe, subject.problem.domain));
 
@@ -138,6 +148,11 @@ int solve(const SolveArguments& arguments) {
 int eval(const EvalArguments& arguments) {
   if (arguments.points.empty() && arguments.exports.empty()) throw InputError("eval needs --points or --export");
   for (const std::string& file : arguments.exports) require_export_format(file);
+  for (const std::string& file : arguments.exports) {
+    std::error_code missing;
+    if (fs::equivalent(file, arguments.points, missing))
+      throw InputError("--export {} would overwrite the points; their values go to standard output", file);
+  }
   const Json record = results::read_record(arguments.record);
   const fs::path folder = fs::canonical(arguments.record).parent_path().parent_path();
   if (!fs::exists(folder / text_of(record.at("problem_file"))))

@@ -62,7 +62,7 @@ Json lines_and_points(const Json& rows, const Palette& palette) {
 Json error_against_time(const Json& rows, const std::string& error_title, const Palette& palette) {
   Json layers = lines_and_points(rows, palette);
   layers.insert(layers.begin(), Json::parse(R"({
-    "transform": [{"filter": "datum.ranked"}, {"window": [{"op": "min", "field": "error", "as": "error"}], "sort": [{"field": "seconds"}]}],
+    "transform": [{"filter": "datum.ranked"}, {"window": [{"op": "min", "field": "error", "as": "error"}], "sort": [{"field": "seconds"}], "groupby": ["case"]}],
     "mark": {"type": "line", "interpolate": "step-after", "color": "#ccc", "strokeWidth": 5}})"));
   return {{"width", 400},
           {"height", 290},
@@ -183,8 +183,8 @@ std::optional<Figure> architectures(const Group& runs, const Json& all_rows) {
       std::sqrt(colour["scale"]["domain"][0].get<double>() * colour["scale"]["domain"][1].get<double>());
   const Json ink{{"condition", {{"test", {{"field", "error"}, {"lt", middle}}}, {"value", "white"}}},
                  {"value", "black"}};
-  const Json cells{{"width", {{"step", 50}}},
-                   {"height", {{"step", 30}}},
+  const Json cells{{"width", 160},
+                   {"height", 110},
                    {"encoding",
                     {{"x", {{"field", "width"}, {"type", "ordinal"}, {"axis", {{"labelAngle", 0}}}}},
                      {"y", {{"field", "layers"}, {"type", "ordinal"}}},

@@ -3,12 +3,23 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <set>
 
 #include "results/formats.hpp"
 
 namespace pdetrial::results {
+namespace {
+
+std::string power_of_ten(int power) {
+  constexpr std::array superscripts{"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
+  std::string text = "10";
+  for (const char c : std::to_string(power)) text += c == '-' ? "⁻" : superscripts.at(c - '0');
+  return text;
+}
+
+}  // namespace
 
 Palette::Palette(const Group& records) {
   // Okabe and Ito's colours, then Paul Tol's.
@@ -86,12 +97,14 @@ Json log_encoding(const Json& rows, const std::string& field, const std::string&
   Json ticks = Json::array();
   for (int power = last; power >= first; power -= 1 + (last - first) / 9)
     ticks.insert(ticks.begin(), std::pow(10, power));
-  const bool plain = first >= -3 && last <= 5;
+  Json labels = Json::array();
+  for (int power = first; power <= last; ++power) labels.push_back(power_of_ten(power));
+  const std::string label = fmt::format("{}[round(log(datum.value) / LN10) - ({})]", labels.dump(), first);
   return {{"field", field},
           {"type", "quantitative"},
           {"title", title},
           {"scale", {{"type", "log"}, {"nice", false}, {"domain", {std::pow(10, first), std::pow(10, last)}}}},
-          {"axis", {{"values", ticks}, {"format", plain ? "~g" : ".0e"}}}};
+          {"axis", {{"values", ticks}, {"labelExpr", label}}}};
 }
 
 std::pair<std::string, std::string> error_metric(const Group& runs) {

@@ -80,7 +80,7 @@ class Relation:
 
     def given(self, library: ModuleType, coordinates: Sequence[Any]) -> Any:
         """For a linear condition on one derivative, the value that it gives that derivative."""
-        at = [self.evaluate(library, coordinates, lambda *_, v=v: 0 * coordinates[0] + v) for v in (0, 1)]  # type: ignore[misc]
+        at = [self.evaluate(library, coordinates, lambda *_, v=v: 0 * coordinates[0] + v) for v in (0, 1)]
         return at[0] / (at[0] - at[1])
 
     def residual(self, coordinates: Sequence[Any], unknowns: Sequence[Any]) -> Any:
@@ -179,7 +179,9 @@ class Task:
         self.offset: Array = np.array([unknown["offset"] for unknown in problem["unknowns"]], dtype=float)
         self.scale: Array = np.array([unknown["scale"] for unknown in problem["unknowns"]], dtype=float)
         self.equations = [Relation(entry["residual"], entry["scale"]) for entry in problem["equations"]]
-        self.conditions = [Relation(entry["residual"], entry["scale"], entry["side"]) for entry in problem["conditions"]]
+        self.conditions = [
+            Relation(entry["residual"], entry["scale"], entry["side"]) for entry in problem["conditions"]
+        ]
         self.constraints: list[dict[str, Any]] = problem["constraints"]
         self.random = np.random.default_rng(self.seed)
         self._channel = channel

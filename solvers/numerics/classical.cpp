@@ -95,6 +95,26 @@ void solve_in_time(const solvers::Task& task, const Space& space, Newton& newton
   }
 }
 
+/// A constant start makes some nonlinear equations degenerate, such as the p-Laplacian. Those get a sloping one.
+void solve_from_either_start(const Problem& problem, const Space& space, const Vector& scale, DiscreteSystem& system,
+                             Newton& newton, Vector& values) {
+  const Vector start = values;
+  try {
+    solve_steady(system, newton, values);
+  } catch (const solvers::RunError& error) {
+    if (system.is_linear() || values != start || error.status() != solvers::Status::failed) throw;
+    for (int unknown = 0; unknown < space.unknowns(); ++unknown) {
+      for (int axis = 0; axis < problem.domain.dimension(); ++axis) {
+        const problems::Axis& range = problem.domain.axes[axis];
+        values.segment(space.first_dof(unknown), space.count(unknown)).array() +=
+            scale[space.first_dof(unknown)] / 2 * (space.nodes(unknown).col(axis).array() - range.lower) /
+            range.length();
+      }
+    }
+    solve_steady(system, newton, values);
+  }
+}
+
 /// Whether a coefficient jumps along a curve that a grid line cannot follow.
 bool jumps_off_the_grid(const Problem& problem) {
   return std::ranges::any_of(find_all(problem.equations, Op::less), [&](const Expr& test) {
@@ -188,7 +208,7 @@ solvers::Outcome solve_classical(const solvers::Task& task, Discretisation discr
   if (problem.domain.has_time()) {
     solve_in_time(task, space, newton, state, levels, monitor);
   } else {
-    solve_steady(system, newton, state.rates[0]);
+    solve_from_either_start(problem, space, scale, system, newton, state.rates[0]);
     levels.values = state.rates[0].head(space.size());
     outcome.rounding = std::max(newton.last_correction(), Eigen::NumTraits<double>::epsilon());
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "solvers/method.hpp"
 
@@ -16,6 +17,7 @@ constexpr double least_damping = 1.0 / 16;
 constexpr double good_contraction = 0.1;
 /// Corrections that stop shrinking below this relative size are rounding noise; above it, Newton has stalled.
 constexpr double largest_noise = 1e-6;
+constexpr double iterative_tolerance = 1e-10;
 
 }  // namespace
 
@@ -44,11 +46,13 @@ Newton::Result Newton::solve(const StateOf& state_of, double rate, const Vector&
     if (solver_.has_failed()) return Result::singular;
     ++steps_;
     const double size = size_of(correction);
-    last_correction_ = size / std::max(size_of(current + correction), 1e-3);
-    if (system_.is_linear() && solver_.is_iterative()) {
-      // What is left after a correction is known, so no further one is spent on finding out.
-      last_correction_ *= Multigrid::accuracy;
-      tolerance = std::max(tolerance, 10 * Multigrid::accuracy * Multigrid::accuracy);
+    const double before = std::exchange(last_correction_, size / std::max(size_of(current + correction), 1e-3));
+    if (system_.is_linear() && solver_.is_iterative() && step > 0 &&
+        last_correction_ * last_correction_ <= iterative_tolerance * before) {
+      // The next correction would be as much smaller again, so no cycles are spent on it.
+      last_correction_ *= last_correction_ / before;
+      values = current + correction;
+      return Result::converged;
     }
     if (last_correction_ <= tolerance || (one_solve_suffices_ && std::isfinite(size))) {
       one_solve_suffices_ =
@@ -60,6 +64,11 @@ Newton::Result Newton::solve(const StateOf& state_of, double rate, const Vector&
     double damping = 1;
     Vector next = correction_at(current + correction);
     const auto contracts = [&] { return size_of(next) <= (1 - damping / 4) * size; };
+    if (!contracts() && fresh && system_.is_linear() && solver_.is_iterative()) {
+      solver_.stop_iterating();
+      factorised_ = false;
+      continue;
+    }
     if (!contracts() && fresh && last_correction_ <= largest_noise) {
       values = current;
       return Result::converged;
@@ -84,7 +93,7 @@ Newton::Result Newton::solve(const StateOf& state_of, double rate, const Vector&
     correction = std::move(next);
   }
   factorised_ = false;
-  return Result::stalled;
+  return system_.is_linear() ? Result::singular : Result::stalled;
 }
 
 void require_converged(Newton::Result result, const std::string& when) {
@@ -93,7 +102,8 @@ void require_converged(Newton::Result result, const std::string& when) {
       solvers::Status::failed,
       result == Newton::Result::stalled
           ? fmt::format("Newton's method stalled {}; the problem may have no solution, or need a finer grid", when)
-          : fmt::format("the linear system {} is singular to working precision, or not finite", when));
+          : fmt::format("the linear system {} is singular, too ill-conditioned for double precision, or not finite",
+                        when));
 }
 
 void solve_steady(DiscreteSystem& system, Newton& newton, Vector& values) {

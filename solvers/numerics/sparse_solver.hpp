@@ -17,6 +17,8 @@ class SparseSolver {
 
   /// Whether solves are only accurate to `Multigrid::accuracy`.
   [[nodiscard]] bool is_iterative() const { return layout_.has_value(); }
+  /// From the next factorisation on, solves are direct.
+  void stop_iterating() { layout_.reset(); }
   /// Whether the matrix turned out singular when multigrid gave up on it.
   [[nodiscard]] bool has_failed() const { return failed_; }
 

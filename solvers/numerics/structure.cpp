@@ -52,12 +52,15 @@ int space_order_of(const Expr& e, const Domain& domain) {
   return order;
 }
 
-Expr along_normal(const Expr& e, int unknown, int order, const std::vector<Expr>& normal) {
+Expr along_normal(const Expr& e, int unknown, int order, const std::vector<Expr>& normal, int time_order) {
+  const int last_axis = static_cast<int>(normal.size()) - 1;
   Expr sum;
   for (const Expr& jet : jets_of(e)) {
-    if (jet.index() != unknown || jet.order() != order) continue;
+    if (jet.index() != unknown || jet.order() != order + time_order ||
+        problems::count_along(jet.derivative(), last_axis) < time_order)
+      continue;
     Expr term = partial(e, jet);
-    for (const int axis : jet.derivative()) term *= normal[axis];
+    for (int k = 0; k < order; ++k) term *= normal[jet.derivative()[k]];  // time comes last
     sum += term;
   }
   return sum;

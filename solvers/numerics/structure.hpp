@@ -16,8 +16,8 @@ using problems::Problem;
 /// The highest derivative in space that an expression has of any unknown; -1 with none.
 int space_order_of(const Expr& e, const Domain& domain);
 
-/// The derivative of `e` by an unknown's derivative of this order along `normal`.
-Expr along_normal(const Expr& e, int unknown, int order, const std::vector<Expr>& normal);
+/// The derivative of `e` by an unknown's derivative of this order along `normal`, and of `time_order` in time.
+Expr along_normal(const Expr& e, int unknown, int order, const std::vector<Expr>& normal, int time_order = 0);
 
 /// A side's conditions by the unknown that each settles, lowest order first.
 std::vector<std::vector<Expr>> conditions_by_unknown(const Problem& problem, int side);

@@ -52,7 +52,12 @@ def out(pdetrial, tmp_path_factory):
 
 def test_the_page_draws_sorts_and_filters_offline(out):
     options = webdriver.ChromeOptions()
-    for argument in ["--headless", "--no-sandbox", "--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]:
+    for argument in [
+        "--headless",
+        "--no-sandbox",
+        "--disable-background-networking",
+        "--host-resolver-rules=MAP * ~NOTFOUND",
+    ]:
         options.add_argument(argument)
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
     with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as page:
@@ -86,14 +91,20 @@ def test_every_kind_of_figure_is_rendered(out):
         stem = out / "figures" / f"kovasznay-{kind}"
         assert stem.with_suffix(".pdf").read_bytes().startswith(b"%PDF")
         assert stem.with_suffix(".png").read_bytes().startswith(b"\x89PNG")
-        assert not any(node.tag.endswith(("script", "img")) for node in ElementTree.parse(stem.with_suffix(".svg")).iter())
+        assert not any(
+            node.tag.endswith(("script", "img")) for node in ElementTree.parse(stem.with_suffix(".svg")).iter()
+        )
 
 
 def test_the_latex_compiles(out, tmp_path):
     body = "\\clearpage\n".join(path.read_text() for path in sorted(out.glob("tables/*.tex")))
     assert "\\toprule" in body
-    (tmp_path / "paper.tex").write_text("\\documentclass{article}\\usepackage{booktabs}\\begin{document}" + body + "\\end{document}")
-    done = subprocess.run(["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper"], cwd=tmp_path, capture_output=True)
+    (tmp_path / "paper.tex").write_text(
+        "\\documentclass{article}\\usepackage{booktabs}\\begin{document}" + body + "\\end{document}"
+    )
+    done = subprocess.run(
+        ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper"], cwd=tmp_path, capture_output=True
+    )
     assert done.returncode == 0, done.stdout[-2000:]
 
 

@@ -129,6 +129,44 @@ TEST_CASE("a classical solver that cannot succeed fails, and gives no field") {
   CHECK_THAT(singular["message"].get<std::string>(), ContainsSubstring("singular"));
 }
 
+TEST_CASE("every given slope enters the flux through a side") {
+  const std::string rod = "\n[domain]\nx = [0, 1]\nt = [0, 1]\n[boundary]\n";
+  const std::string problem =
+      GENERATE_COPY("equation = 'u_t - u_xx - u_xxt = exact'\ninitial = 'u = exact'\nexact = 'sin(3*x + t)'" + rod +
+                        "all = 'u_n = exact'",
+                    "unknowns = ['u', 'v']\nequation = ['u_t + v_xx = exact', 'v_t - u_xx = exact']\ninitial = ['u = "
+                    "exact', 'v = exact']\nexact = {u = 'sin(3*x + t)', v = 'cos(2*x - t)'}" +
+                        rod + "all = ['u_n = exact', 'v_n = exact']",
+                    "unknowns = ['u', 'v']\nequation = ['u - u_xx - v_xx/2 = exact', 'v - v_xx = exact']\nexact = {u = "
+                    "'sin(3*x)', v = 'exp(2*x)'}" +
+                        interval + "all = ['u_n = exact', 'v_n = exact']");
+  CAPTURE(problem);
+  CHECK(observed_order(problem, "fem", 33, {{"degree", 1}}) > 1.8);
+}
+
+TEST_CASE("Newton's method finds a start where a zero one is singular") {
+  const std::string problem =
+      GENERATE("equation = 'u_xx = 0'\nexact = '900 + 5.67e-8*(900^4 - 300^4)*(1 - x)/50'" + interval +
+                   "left = 'u_n = exact'\nright = '50*u_n + 5.67e-8*(u^4 - 300^4) = 0'",
+               "equation = 'diff(u_x^3, x) = exact'\nexact = 'exp(x)'" + interval + "all = 'u = exact'");
+  CAPTURE(problem);
+  for (const char* method : {"fdm", "fem", "gauss-newton"}) CHECK(error_of(solve(problem, method)) < 1e-3);
+}
+
+TEST_CASE("large grids solve the same equations as small ones, whatever the solver") {
+  const std::string k = GENERATE("1", "1 + x*y", "where(x < 0.5, 1, 1000)");
+  const std::string rest = GENERATE("", " + 40*u_x", " - 150*u");
+  const std::string top = GENERATE("u", "u_n");
+  const std::string problem = fmt::format(
+      "equation = '-diff(k*u_x, x) - diff(k*u_y, y){} = exact'\nexact = 'sin(3*(x - 0.5))/k*cos(2*y) + "
+      "y'\n[definitions]\nk = '{}'\n"
+      "[domain]\nx = [0, 1]\ny = [0, 0.3]\n[boundary]\ntop = '{} = exact'\nall = 'u = exact'",
+      rest, k, top);
+  CAPTURE(problem);
+  CHECK(observed_order(problem, "fdm", 49) > 1.7);  // from factors to multigrid
+  CHECK(observed_order(problem, "fem", 25) > 2.7);
+}
+
 TEST_CASE("a record says when rounding dominates") {
   CHECK(solve("biharmonic", "fem", {{"grid", 9}})["caveats"].empty());
   const std::string beam =

@@ -37,6 +37,8 @@ TEST_CASE("a bad study names its line") {
       {{"problems = ['heat']\ngrids = [1]\n[[methods]]\nmethod = 'fdm'", "line 2: grid must be"},
        {"problems = ['heat']\n[[methods]]\nmethod = 'fem'\ndegre = 2", "line 4: unknown option 'degre'"},
        {"problem = ['heat']\n[[methods]]\nmethod = 'fem'", "did you mean 'problems'"},
+       {"problems = ['heat']\n[[methods]]\nmethod = 'fem'\n[[tables]]\nname = 't'\nrows = 'gird'\nmetrics = 'loss'",
+        "did you mean 'grid'"},
        {"problems = ['hat']\n[[methods]]\nmethod = 'fem'", "line 1: unknown problem"},
        {"problems = ['heat']\nseeds = 200000\n[[methods]]\nmethod = 'pinn'\nwidth = [8, 9]", "the limit is"}}));
   const Workspace here;

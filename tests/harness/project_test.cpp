@@ -115,6 +115,9 @@ TEST_CASE("the tutorial leads from a new method to a verdict") {
   const std::string eval = "XDG_CACHE_HOME=$PWD/other pdetrial eval --points points.csv one/runs/" + id + ".json";
   CHECK_THAT(here.shell(eval).errors, ContainsSubstring("--trust"));
   CHECK(here.shell(eval + " --trust").status == 0);
+  here.write("torchy/method.py", std::regex_replace(text_in(here / "torchy/method.py"), std::regex("Tanh"), "Sigmoid"));
+  CHECK_THAT(here.refusal("eval --points points.csv one/runs/" + id + ".json"),
+             ContainsSubstring("method.py has changed"));
 }
 
 TEST_CASE("a plug-in may bring its own module, and may crash") {

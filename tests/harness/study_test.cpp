@@ -200,6 +200,15 @@ TEST_CASE("damaged and failed records are set aside, never deleted") {
   CHECK(lab.records().size() == 2);
 }
 
+TEST_CASE("solve never puts a failure in place of a result") {
+  const Lab lab;
+  const std::string command = "solve heat --method nangs --set steps=2000 --out one";
+  lab.must(command);
+  const auto before = lab.records("one");
+  CHECK(lab.run(command + " --set time_limit=0.001").status == 1);
+  CHECK(lab.records("one") == before);
+}
+
 TEST_CASE("a folder with other things in it is only used when told") {
   const Lab lab;
   lab.study("", fdm);
@@ -228,6 +237,17 @@ TEST_CASE("jobs share the cores, and records say so") {
   CHECK(harness::cgroup_quota("0::/a/b\n", lab / "cg") == 2.5);
   CHECK(harness::cgroup_quota("3:cpu,cpuacct:/c\n", lab / "cg") == 0.5);
   CHECK_FALSE(harness::cgroup_quota("0::/\n", lab / "cg"));
+}
+
+TEST_CASE("a worker's first run keeps to its threads, like its later ones") {
+  const Lab lab;
+  const auto error_of_seed_1 = [&](const std::string& seeds) {
+    lab.study("seeds = " + seeds, "[[methods]]\nmethod = 'nangs'\nsteps = 300\nthreads = 1");
+    fs::remove_all(lab / "out");
+    lab.must("run s.toml --no-page");
+    return lab.json("out/s/results.json")["runs"].back()["error"];
+  };
+  CHECK(error_of_seed_1("[1]") == error_of_seed_1("[0, 1]"));
 }
 
 TEST_CASE("merged folders count a run once") {

@@ -58,5 +58,8 @@ std::unique_ptr<Engine> make_torch_engine(const Network& network, Precision prec
 /// The weights with which a module starts, flattened in the order of its parameters.
 Vector initial_weights_of(const ModuleFactory& factory, const Network& network, std::uint64_t seed);
 bool has_cuda();
+/// Call it before any use of LibTorch, whose first operation would otherwise set OpenMP's thread count to its own
+/// default.
+void hold_torch_to_our_threads();
 
 }  // namespace pdetrial::neural

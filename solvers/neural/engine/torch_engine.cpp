@@ -69,7 +69,6 @@ class TorchEngine final : public Engine {
       : network_(std::move(network)),
         options_(torch::device(device).dtype(precision == Precision::float32 ? torch::kFloat32 : torch::kFloat64)),
         module_(std::move(module)) {
-    at::set_num_threads(omp_get_max_threads());
     module_->to(options_.device(), options_.dtype().toScalarType());
     parameters_ = module_->parameters();
   }
@@ -165,15 +164,19 @@ Tensor activate(const Tensor& sums, Activation activation) {
 
 std::unique_ptr<Engine> make_torch_engine(const Network& network, Precision precision, const std::string& device,
                                           const ModuleFactory& factory) {
+  hold_torch_to_our_threads();
   return std::make_unique<TorchEngine>(network, precision, device,
                                        factory ? factory(network) : std::make_shared<Perceptron>(network));
 }
 
 Vector initial_weights_of(const ModuleFactory& factory, const Network& network, std::uint64_t seed) {
+  hold_torch_to_our_threads();
   torch::manual_seed(seed);
   const Tensor flat = flattened(factory(network)->parameters());
   return Vector::Map(flat.data_ptr<double>(), flat.numel());
 }
+
+void hold_torch_to_our_threads() { at::set_num_threads(omp_get_max_threads()); }
 
 bool has_cuda() { return torch::cuda::is_available(); }
 

@@ -15,7 +15,9 @@ namespace {
 /// LibTorch's fused updates, on views of the flat weights and gradient.
 class FirstOrder final : public Optimiser {
  public:
-  FirstOrder(bool adam, double learning_rate) : adam_(adam), learning_rate_(learning_rate) {}
+  FirstOrder(bool adam, double learning_rate) : adam_(adam), learning_rate_(learning_rate) {
+    hold_torch_to_our_threads();
+  }
 
   Step step(Objective& objective, Vector& weights, double progress) override {
     const double loss = objective.value_and_gradient(weights, gradient_);
@@ -23,6 +25,7 @@ class FirstOrder final : public Optimiser {
       gradient_view_ = at::from_blob(gradient_.data(), {gradient_.size()}, at::kDouble);
       mean_ = at::zeros_like(gradient_view_);
       square_ = at::zeros_like(gradient_view_);
+      count_ = at::zeros({}, at::kFloat);
     }
     const at::Tensor weights_view = at::from_blob(weights.data(), {weights.size()}, at::kDouble);
     const double rate = learning_rate_ * schedule(progress);
@@ -44,7 +47,7 @@ class FirstOrder final : public Optimiser {
   at::Tensor gradient_view_;
   at::Tensor mean_;
   at::Tensor square_;
-  at::Tensor count_ = at::zeros({}, at::kFloat);
+  at::Tensor count_;
 };
 
 }  // namespace
