@@ -18,18 +18,18 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 /// Returns the operations done, in float32.
 double multiply_add() {
-  constexpr int chains = 12;
+  constexpr int chains = HWY_REGISTERS >= 32 ? 24 : 12;
   constexpr int rounds = 1'000'000;
   const hn::ScalableTag<float> tag;
   const auto half = hn::Set(tag, 0.5F * static_cast<float>(hwy::Unpredictable1()));
   hn::Vec<decltype(tag)> sums[chains];
   for (int i = 0; i < chains; ++i) sums[i] = hn::Iota(tag, i);
   for (int round = 0; round < rounds; ++round) {
-    HWY_UNROLL(12)
+    HWY_UNROLL(24)
     for (auto& sum : sums) sum = hn::MulAdd(sum, half, half);
   }
   float total = 0;
-  HWY_UNROLL(12)
+  HWY_UNROLL(24)
   for (const auto& sum : sums) total += hn::ReduceSum(tag, sum);
   benchmark::DoNotOptimize(total);
   return 2.0 * chains * rounds * static_cast<double>(hn::Lanes(tag));

@@ -159,6 +159,7 @@ Json unsuccessful(const Request& request, Status status, const std::string& mess
 
 Json execute(const Request& request, const std::function<void(double)>& progress) {
   omp_set_num_threads(request.threads);
+  keep_freed_memory();
   Json record = unsuccessful(request, Status::failed, "");
   const auto end_with = [&](Status status, const std::string& message) {
     const Json history = record["history"];

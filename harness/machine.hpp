@@ -14,7 +14,9 @@ std::optional<double> cgroup_quota(const std::string& membership, const std::fil
 /// A record's `machine`, less the threads and the concurrent runs.
 results::Json machine_description();
 
-/// Starts a new peak for `peak_megabytes`.
+/// Lets a run reuse the memory that it frees. On large grids, fresh pages from the system cost a quarter of the time.
+void keep_freed_memory();
+/// Gives freed memory back, and starts a new peak for `peak_megabytes`.
 void reset_peak_memory();
 /// The most that this process, or one of its finished children, has had in memory.
 double peak_megabytes();

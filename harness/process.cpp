@@ -7,6 +7,7 @@
 #include <cstring>
 #include <reproc++/drain.hpp>
 #include <system_error>
+#include <tuple>
 
 namespace pdetrial::harness {
 namespace {
@@ -78,7 +79,7 @@ Process::Event Process::read_line(std::string& line, double seconds) {
 }
 
 int Process::finish(double seconds) {
-  child_.close(reproc::stream::in);
+  std::ignore = child_.close(reproc::stream::in);
   return child_
       .stop({{reproc::stop::wait, reproc::milliseconds(static_cast<int>(1000 * seconds))},
              {reproc::stop::kill, reproc::infinite},

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <sstream>
@@ -35,6 +36,11 @@ std::vector<std::string> cells_of(const std::string& line, char separator) {
   return cells;
 }
 
+/// A spreadsheet's #N/A is a cell that has gone wrong, not a comment.
+bool is_comment(const std::string& line) {
+  return line.starts_with('%') || (line.starts_with('#') && std::isupper(static_cast<unsigned char>(line[1])) == 0);
+}
+
 char separator_of(const std::string& header) {
   for (const char candidate : {'\t', ';', ',', '|'}) {
     if (header.find(candidate) != std::string::npos) return candidate;
@@ -47,16 +53,16 @@ char separator_of(const std::string& header) {
 NumberTable::NumberTable(const TextFile& file, const std::vector<std::string>& expected) : path_(file.path) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   std::istringstream text(file.text.substr(file.text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0));
+  const char line_end = file.text.find('\n') == std::string::npos ? '\r' : '\n';
   char separator = 0;
   std::string line;
-  for (int number = 1; std::getline(text, line); ++number) {
+  for (int number = 1; std::getline(text, line, line_end); ++number) {
     if (separator == 0) {
       line = trimmed(line, " \r#%");
       header_ = cells_of(line, separator_of(line));
       if (std::ranges::any_of(expected, [&](const std::string& name) { return has(name); }))
         separator = separator_of(line);
-    } else if (auto cells = cells_of(line, separator);
-               !cells.empty() && !line.starts_with('#') && !line.starts_with('%')) {
+    } else if (auto cells = cells_of(line, separator); !cells.empty() && !is_comment(line)) {
       rows_.push_back(std::move(cells));
       lines_.push_back(number);
       if (rows_.back().size() > header_.size()) {
@@ -95,13 +101,25 @@ double NumberTable::number(Index row, Index column) const {
 
 Matrix NumberTable::columns(const std::vector<std::string>& names) const {
   Matrix values(std::ssize(rows_), std::ssize(names));
+  bool has_point = false;
+  std::optional<std::string> with_comma;
   for (Index j = 0; j < values.cols(); ++j) {
     const Index column = find(names[j]);
     if (column < 0) throw InputError("{}: no column '{}' among {}", path_, names[j], fmt::join(header_, ", "));
     if (std::ranges::count(header_, header_[column]) > 1)
       throw InputError("{}: two columns are named '{}'", path_, names[j]);
-    for (Index i = 0; i < values.rows(); ++i) values(i, j) = number(i, column);
+    for (Index i = 0; i < values.rows(); ++i) {
+      values(i, j) = number(i, column);
+      const std::string& cell = rows_[i][column];
+      has_point = has_point || cell.find('.') != std::string::npos;
+      if (!with_comma && cell.find(',') != std::string::npos)
+        with_comma = fmt::format("{}: '{}'", location_of(i), cell);
+    }
   }
+  if (has_point && with_comma)
+    throw InputError(
+        "{} has a comma where other numbers have a point; write it without thousands separators, or with a point",
+        *with_comma);
   return values;
 }
 

@@ -82,7 +82,11 @@ class Parser {
   }
 
   char peek() {
-    while (at_ < text_.size() && std::isspace(static_cast<unsigned char>(text_[at_])) != 0) ++at_;
+    constexpr std::string_view no_break_space = "\u00A0";
+    while (at_ < text_.size() && (std::isspace(static_cast<unsigned char>(text_[at_])) != 0 ||
+                                  text_.substr(at_).starts_with(no_break_space))) {
+      at_ += text_[at_] == no_break_space[0] ? no_break_space.size() : 1;
+    }
     return at_ < text_.size() ? text_[at_] : '\0';
   }
 

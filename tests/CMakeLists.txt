@@ -2,7 +2,6 @@ find_package(Catch2 3 REQUIRED)
 include(Catch)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX /fuzz/)
 add_executable(pdetrial_tests ${sources})
 target_link_libraries(pdetrial_tests PRIVATE harness neural Catch2::Catch2WithMain)
 target_compile_definitions(pdetrial_tests PRIVATE SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")

@@ -35,7 +35,7 @@ def row(*cells: object) -> None:
 
 
 def steps() -> None:
-    peak = ours("peak/float32")["flops"]
+    peak = max(ours("peak/float32")["flops"] for _ in range(5))
     print(f"Peak: {peak / 1e9:.0f} GFLOP/s in float32, and half that in float64.\n")
     row("problem", "network", "points", "precision", "pdetrial (ms)", "of peak", "JAX / ours", "PyTorch / ours")
     row(*["---"] * 8)

@@ -45,9 +45,10 @@ class Tile {
         outputs_(layout.network.outputs),
         stride_(layout.stride),
         channels_(channels.size()),
-        capacity_(channels_ <= 2   ? 32
-                  : channels_ <= 6 ? 16
-                                   : 8),
+        capacity_(channels_ <= 2               ? 32
+                  : channels_ <= 6             ? 16
+                  : sizeof(T) * stride_ <= 128 ? 8
+                                               : 4),
         buffer_size_(capacity_ * channels_ * stride_),
         input_channels_(layout.network, channels),
         units_(channels, layout.network.activation, static_cast<int>(stride_)),

@@ -1,0 +1,62 @@
+package:
+  name: pdetrial
+  version: 0.1.0
+
+source:
+  path: ..
+
+build:
+  script:
+    # The tools that build plug-ins and render figures are in the same environment as the program.
+    - >-
+      cmake -S . -B package-build -G Ninja $CMAKE_ARGS -DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH=$PREFIX
+      -DCMAKE_INSTALL_PREFIX=$PREFIX -DPDETRIAL_DEVELOPER=OFF -DPDETRIAL_TOOLS=.
+      "-DCMAKE_CXX_FLAGS_RELEASE=-O2 -ftree-vectorize -fvect-cost-model=dynamic -DNDEBUG"
+    - cmake --build package-build --parallel $CPU_COUNT
+    - cmake --install package-build
+
+requirements:
+  build:
+    - gxx_linux-64 15.*
+    - cmake 4.*
+    - ninja 1.13.*
+  host:
+    - libtorch 2.13.* cpu_generic*
+    - libopenblas 0.3.* openmp*
+    - openblas 0.3.* openmp*
+    - cgal-cpp 6.*
+    - cli11 2.*
+    - eigen 5.0.*
+    - fftw 3.3.*
+    - fmt 12.1.*
+    - indicators 2.3.*
+    - libboost-headers 1.*
+    - libhwy 1.*
+    - libpng 1.6.*
+    - nlohmann_json 3.12.*
+    - python 3.12.*
+    - reproc-cpp 14.2.*
+    - suitesparse 7.10.*
+    - tomlplusplus 3.3.*
+    - vl-convert-python 1.9.*
+    - xxhash 0.8.*
+  run:
+    - libtorch 2.13.* cpu_generic*
+    - libopenblas 0.3.* openmp*
+    - gxx 15.*
+    - cmake 4.*
+    - ninja 1.13.*
+    - eigen 5.0.*
+    - nlohmann_json 3.12.*
+    - python 3.12.*
+    - pip
+    - numpy
+    - pytorch 2.13.* cpu_generic*
+    - vl-convert-python 1.9.*
+  ignore_run_exports:
+    from_package: [cgal-cpp]
+
+about:
+  summary: Benchmarks and compares PDE solvers, neural and classical, on the same problems
+  license: MIT AND GPL-3.0-or-later
+  license_file: LICENSE
