@@ -59,6 +59,7 @@ def solve(task: pm.Task) -> pm.Result:
     model.train(iterations=options["steps"], verbose=0)
     if options["lbfgs_steps"] > 0:
         dde.optimizers.set_LBFGS_options(maxiter=options["lbfgs_steps"], gtol=0)
+        dde.optimizers.LBFGS_options["iter_per_step"] = min(1000, options["lbfgs_steps"])
         model.compile("L-BFGS", verbose=0)
         model.train(verbose=0)
     state = model.train_state
