@@ -1,17 +1,20 @@
 """Times pdetrial and its peers one after the other, checks that they compute the same, and prints Markdown tables.
 
-usage: compare.py [steps] [classical]
+usage: compare.py [steps] [classical] [deepxde] [budget]
 """
 
 import json
 import math
+import os
+import statistics
 import subprocess
 import sys
 from pathlib import Path
 from typing import Any
 
 HERE = Path(__file__).parent
-BIN = HERE.parents[1] / "build/bin"
+ROOT = HERE.parents[1]
+BIN = ROOT / "build/bin"
 
 
 def output_of(*command: object) -> Any:
@@ -61,27 +64,62 @@ def steps() -> None:
                 )
 
 
+def command_for(peer: str) -> list[object]:
+    if peer != "dolfinx":
+        return [sys.executable, HERE / "classical.py", peer]
+    tools, ranks = ROOT / ".tools/dolfinx/bin", len(os.sched_getaffinity(0))
+    settings = [f"PATH={tools}:{os.environ['PATH']}", "OMP_NUM_THREADS=1"]
+    return ["env", *settings, "mpiexec", "-n", ranks, "python", HERE / "elements_dolfinx.py"]
+
+
+def solved(problem: object, method: object, *arguments: object) -> Any:
+    return output_of(BIN / "pdetrial", "solve", problem, "--method", method, "--json", *arguments)
+
+
 def classical() -> None:
     row("work", "pdetrial (s)", "peer", "peer (s)", "peer / ours")
     row(*["---"] * 5)
     for title, problem, method, grid, peers in [
         ("fdm, Poisson, 1025²", "poisson-sine", "fdm", 1025, ["spsolve"]),
         ("fdm, variable coefficient, 1025²", HERE / "variable.toml", "fdm", 1025, ["spsolve-variable"]),
-        ("fem, degree 2, 1,002,001 unknowns", "poisson-sine", "fem", 501, ["skfem", "skfem-amg"]),
+        ("fem, degree 2, 1,002,001 unknowns", "poisson-sine", "fem", 501, ["skfem", "skfem-amg", "dolfinx"]),
     ]:
-        record = output_of(BIN / "pdetrial", "solve", problem, "--method", method, "--grid", grid, "--json")
+        record = solved(problem, method, "--grid", grid)
         for peer in peers:
-            seconds, error = output_of(sys.executable, HERE / "classical.py", peer, grid)
+            seconds, error = output_of(*command_for(peer), grid)
             if max(error, record["error"]["nodal_rms"]) > 1e-9:  # below that, the solvers' tolerances show
                 require_close(peer, record["error"]["nodal_rms"], error, 1e-3)
             row(title, record["time"]["total"], peer, seconds, seconds / record["time"]["total"])
     for grid in [65, 129]:
-        record = output_of(
-            BIN / "pdetrial", "solve", HERE / "variable-3d.toml", "--method", "fdm", "--grid", grid, "--json"
-        )
+        record = solved(HERE / "variable-3d.toml", "fdm", "--grid", grid)
         row(f"fdm, variable coefficient, {grid}³ ({record['memory_mb']:.0f} MB)", record["time"]["total"], "", "", "")
 
 
-for part in sys.argv[1:] or ["steps", "classical"]:
-    {"steps": steps, "classical": classical}[part]()
+def deepxde() -> None:
+    subprocess.run([BIN / "pdetrial", "install", ROOT / "examples/deepxde"], check=True)
+    row("problem", "DeepXDE's error", "DeepXDE (s)", "gauss-newton's steps", "gauss-newton (s)", "DeepXDE / ours")
+    row(*["---"] * 6)
+    for problem in ["heat", "wave"]:
+        theirs = solved(problem, ROOT / "examples/deepxde")
+        goal, seconds = theirs["error"]["relative_l2"], theirs["time"]["total"]
+        for count in range(10, 300, 10):
+            runs = [solved(problem, "gauss-newton", "--seed", seed, "--set", f"steps={count}") for seed in range(3)]
+            if statistics.median(run["error"]["relative_l2"] for run in runs) <= goal:
+                mine = statistics.median(run["time"]["total"] for run in runs)
+                row(problem, goal, seconds, count, mine, seconds / mine)
+                break
+
+
+def budget() -> None:
+    row("problem", "relative L2, median of 3 seeds", "least", "greatest", "median seconds")
+    row(*["---"] * 5)
+    for problem in ["poisson-sine", "heat", "wave", "kovasznay", "burgers"]:
+        runs = [solved(problem, "gauss-newton", "--seed", seed, "--set", "max_seconds=60") for seed in range(3)]
+        least, middle, greatest = sorted(run["error"]["relative_l2"] for run in runs)
+        row(problem, middle, least, greatest, statistics.median(run["time"]["total"] for run in runs))
+
+
+PARTS = {"steps": steps, "classical": classical, "deepxde": deepxde, "budget": budget}
+for part in sys.argv[1:] or PARTS:
+    PARTS[part]()
     print()

@@ -40,6 +40,7 @@ bool follow_fronts(const Training& training) {
   const Rule before = training.objective.points(0);
   const Rule base = tapered_gauss_points(inside);
   const Index drawn_before = before.weights.size() - base.weights.size();
+  if (drawn_before == 0 && training.steps % (4 * look_every) != 0) return false;  // all is well so far
   const Rule candidates =
       tapered(random_points({inside.domain, inside.side, candidates_per_point * count, training.random}), inside);
   const Vector shares = shares_of_loss(training, candidates);
