@@ -26,7 +26,7 @@ pdetrial_library(neural solvers/neural solvers/neural/engine solvers/neural/meth
 target_link_libraries(neural PUBLIC solvers torch PRIVATE hwy::hwy)
 
 pdetrial_library(results results results/figures)
-target_link_libraries(results PUBLIC problems nlohmann_json::nlohmann_json PRIVATE png)
+target_link_libraries(results PUBLIC problems nlohmann_json::nlohmann_json PRIVATE OpenMP::OpenMP_CXX png)
 
 # It opens the neural library at run time, and only when a run needs it.
 pdetrial_library(harness harness harness/commands harness/executors harness/outside harness/scoring)

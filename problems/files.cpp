@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <fstream>
-#include <iterator>
+#include <sstream>
 
 #include "problems/error.hpp"
 
@@ -31,7 +31,9 @@ TextFile TextFile::read(const fs::path& path) {
   constexpr std::uintmax_t largest = 256'000'000;
   if (fs::is_regular_file(path) && fs::file_size(path) > largest)
     throw InputError("the file '{}' is larger than {} MB", path.string(), largest / 1'000'000);
-  return {.path = path, .text = {std::istreambuf_iterator<char>(stream), {}}};
+  std::ostringstream text;
+  text << stream.rdbuf();
+  return {.path = path, .text = std::move(text).str()};
 }
 
 TextFile TextFile::find(std::string_view folder, std::string_view kind, const std::string& name, const fs::path& base) {

@@ -34,14 +34,16 @@ Group matching(const Group& records, const Json& filter) {
 Sample sample_of(const Group& records, std::string_view path) {
   Sample sample;
   for (const Json* record : records) {
-    const std::optional<double> value = is_ok(*record) ? number(*record, path) : HUGE_VAL;
-    if (value && counts(*record)) sample.push_back(*value);
+    if (!is_ok(*record)) {
+      if (counts(*record)) sample.push_back(HUGE_VAL);
+    } else if (const auto value = number(*record, path)) {
+      sample.push_back(*value);
+    }
   }
   return sample;
 }
 
-std::optional<double> median_of(const Group& records, std::string_view path) {
-  const Sample sample = sample_of(records, path);
+std::optional<double> finite_median(const Sample& sample) {
   return sample.empty() || std::isinf(median(sample)) ? std::nullopt : std::optional(median(sample));
 }
 

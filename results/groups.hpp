@@ -40,8 +40,11 @@ Group matching(const Group& records, const Json& filter);
 /// A field's values, with infinity for a run that did not succeed. Runs that succeeded without it, or do not count, are
 /// left out.
 Sample sample_of(const Group& records, std::string_view path);
-/// Its median, if that is finite.
-std::optional<double> median_of(const Group& records, std::string_view path);
+/// Nothing if the sample is empty, or most of its runs failed.
+std::optional<double> finite_median(const Sample& sample);
+inline std::optional<double> median_of(const Group& records, std::string_view path) {
+  return finite_median(sample_of(records, path));
+}
 
 /// "1.2e-07" for an error or a loss, "0.0132" for a time.
 std::string format_number(double value, std::string_view path = "error");

@@ -53,7 +53,7 @@ const Json& field(const Json& record, std::string_view path) {
   if (const std::size_t dot = path.find('.'); dot != std::string_view::npos)
     return field(child(record, path.substr(0, dot)), path.substr(dot + 1));
   // `steps` and `points` are both options and results; as names of what was swept they are reached as `options.steps`.
-  if (record.contains(path)) return child(record, path);
+  if (const auto found = record.find(path); found != record.end()) return *found;
   const Json& option = child(child(record, "options"), path);
   return option.is_null() ? child(child(record, "parameters"), path) : option;
 }
@@ -72,8 +72,8 @@ std::string dump(const Json& value, int indent) {
   return value.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
-bool is_ok(const Json& record) { return record.at("status") == "ok"; }
-bool counts(const Json& record) { return record.at("status") != "unsupported"; }
+bool is_ok(const Json& record) { return record.at("status").get_ref<const std::string&>() == "ok"; }
+bool counts(const Json& record) { return record.at("status").get_ref<const std::string&>() != "unsupported"; }
 
 const std::vector<Caveat>& all_caveats() {
   static const std::vector<Caveat> caveats{

@@ -8,6 +8,7 @@
 
 #include "results/claims.hpp"
 #include "results/formats.hpp"
+#include "results/parallel.hpp"
 
 namespace pdetrial::results {
 namespace {
@@ -89,6 +90,27 @@ std::vector<std::string> protocol_of(const Json& study, const Group& records) {
   return lines;
 }
 
+struct PlannedTable {
+  Json spec;
+  Group runs;
+};
+
+std::vector<PlannedTable> plan_tables(const Json& study, const Group& all, const std::vector<std::string>& options) {
+  std::vector<PlannedTable> plans;
+  std::set<const Json*> shown;
+  for (const Json& spec : field(study, "tables")) {
+    const Group runs = runs_in_table(spec, all);
+    shown.insert(runs.begin(), runs.end());
+    if (!runs.empty()) plans.push_back({spec, runs});
+  }
+  // Runs that none of the study's tables shows, such as those of a merged folder, get the usual ones.
+  for (const auto& [name, runs] : group_by_field(all, "case")) {
+    if (options.empty() && std::ranges::all_of(runs, [&](const Json* run) { return shown.contains(run); })) continue;
+    for (const Json& spec : default_table_specs(runs, options)) plans.push_back({spec, runs});
+  }
+  return plans;
+}
+
 std::string replaced(const std::string& text, std::string_view from, std::string_view to) {
   std::string result;
   for (std::size_t at = 0, next = 0; at < text.size(); at = next + from.size()) {
@@ -102,24 +124,16 @@ std::string replaced(const std::string& text, std::string_view from, std::string
 
 Report make_report(const Json& study, const Records& records, const std::vector<std::string>& options) {
   const Group all = all_of(records);
-  Report report{.name = text_of(field(study, "name")),
-                .description = text_of(field(study, "description")),
-                .protocol = protocol_of(study, all)};
+  auto protocol = std::async(std::launch::async, protocol_of, std::cref(study), std::cref(all));
+  auto best = std::async(std::launch::async, best_results, std::cref(all));
+  Report report{.name = text_of(field(study, "name")), .description = text_of(field(study, "description"))};
+  const auto make = [](const PlannedTable& plan) { return make_table(plan.spec, plan.runs); };
+  for (auto& made : map_in_parallel(plan_tables(study, all, options), make)) {
+    if (Table table = made.get(); !table.rows.empty()) report.tables.push_back(std::move(table));
+  }
   if (!field(study, "claims").empty()) report.verdicts.push_back(judge_claims(study["claims"], all));
-  report.verdicts.push_back(best_results(all));
-  std::set<const Json*> shown;
-  for (const Json& spec : field(study, "tables")) {
-    const Group runs = runs_in_table(spec, all);
-    shown.insert(runs.begin(), runs.end());
-    if (!runs.empty()) report.tables.push_back(make_table(spec, runs));
-  }
-  // Runs that none of the study's tables shows, such as those of a merged folder, get the usual ones.
-  for (const auto& [name, runs] : group_by_field(all, "case")) {
-    if (options.empty() && std::ranges::all_of(runs, [&](const Json* run) { return shown.contains(run); })) continue;
-    for (const Json& spec : default_table_specs(runs, options)) {
-      if (Table table = make_table(spec, runs); !table.rows.empty()) report.tables.push_back(std::move(table));
-    }
-  }
+  report.verdicts.push_back(best.get());
+  report.protocol = protocol.get();
   return report;
 }
 

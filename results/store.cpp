@@ -11,19 +11,33 @@
 
 #include "problems/error.hpp"
 #include "problems/files.hpp"
+#include "results/parallel.hpp"
 
 namespace pdetrial::results {
 namespace {
 
 constexpr int deepest_nesting = 64;
 
+/// Copying and writing JSON are recursive. The parser's own depth callback takes quadratic time on long lists.
+void require_shallow(std::string_view text) {
+  int depth = 0;
+  bool in_string = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '\\') {
+      ++i;
+    } else if (text[i] == '"') {
+      in_string = !in_string;
+    } else if (!in_string) {
+      depth += text[i] == '[' || text[i] == '{' ? 1 : text[i] == ']' || text[i] == '}' ? -1 : 0;
+      if (depth > deepest_nesting) throw InputError("it is nested too deeply");
+    }
+  }
+}
+
 Json parse_file(const fs::path& file) {
-  const auto limit_depth = [](int depth, Json::parse_event_t, const Json&) {
-    return depth <= deepest_nesting ? true : throw InputError("it is nested too deeply");
-  };
   const std::string text = problems::TextFile::read(file).text;
-  const bool may_be_deep = std::ranges::count(text, '[') + std::ranges::count(text, '{') > deepest_nesting;
-  Json value = Json::parse(text, may_be_deep ? Json::parser_callback_t(limit_depth) : nullptr, false);
+  require_shallow(text);
+  Json value = Json::parse(text, nullptr, false);
   if (!value.is_object()) throw InputError("it is not whole JSON");
   if (const Json& format = field(value, "format"); format.is_number() && format > format_version)
     throw NewerFormat(file.string(), format);
@@ -99,15 +113,16 @@ std::map<std::string, Json> Store::read_all(bool set_aside) const {
   for (const fs::path& file : fs::directory_iterator(folder_ / "runs", no_folder)) {
     if (file.extension() == ".json") files.push_back(file);
   }
+  auto read = map_in_parallel(files, read_record);
   std::map<std::string, Json> records;
-  for (const fs::path& file : files) {
+  for (std::size_t i = 0; i < files.size(); ++i) {
     try {
-      Json record = read_record(file);
+      Json record = read[i].get();
       const std::string id = record["id"];
       records[id] = std::move(record);
     } catch (const InputError& error) {
       fmt::print(stderr, "{}; it is {}\n", error.what(), set_aside ? "moved to damaged/" : "left out");
-      if (set_aside) this->set_aside(file, "damaged");
+      if (set_aside) this->set_aside(files[i], "damaged");
     }
   }
   return records;

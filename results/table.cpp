@@ -34,8 +34,8 @@ std::string title_of(const std::string& path) {
 bool is_error(const std::string& metric) { return metric.starts_with("error.") && metric != "error.lift"; }
 
 Cell summarise(const Group& runs, const std::string& metric) {
-  Cell cell{.value = median_of(runs, metric)};
   Sample finite = sample_of(runs, metric);
+  Cell cell{.value = finite_median(finite)};
   cell.runs = static_cast<int>(finite.size());
   cell.failed = static_cast<int>(std::erase(finite, HUGE_VAL));
   if (finite.size() > 1 && std::ranges::min(finite) < std::ranges::max(finite))
@@ -46,12 +46,13 @@ Cell summarise(const Group& runs, const std::string& metric) {
              bad != runs.end()) {
     cell.text = is_error(metric) ? text_of((*bad)->at("status")) : "";
   }
-  for (const Caveat& caveat : all_caveats()) {
-    const auto has_it = [&](const Json* run) {
-      return std::ranges::count(caveats_of(*run), caveat.name, &Caveat::name) > 0;
-    };
-    if (is_error(metric) && std::ranges::any_of(runs, has_it)) cell.caveats.push_back(caveat);
+  if (!is_error(metric)) return cell;
+  std::set<std::string> present;
+  for (const Json* run : runs) {
+    for (const Caveat& caveat : caveats_of(*run)) present.emplace(caveat.name);
   }
+  std::ranges::copy_if(all_caveats(), std::back_inserter(cell.caveats),
+                       [&](const Caveat& caveat) { return present.contains(std::string(caveat.name)); });
   return cell;
 }
 
@@ -77,8 +78,9 @@ class TableMaker {
           silent.push_back(path);
       }
     }
-    for (const auto& [key, runs] :
-         group_by(runs_, [&](const Json& run) { return std::pair(text_of(run.at("case")), series_of(run, {"grid"})); }))
+    const Group classical = those(runs_, [](const Json& run) { return field(run, "classical") == true; });
+    for (const auto& [key, runs] : group_by(
+             classical, [&](const Json& run) { return std::pair(text_of(run.at("case")), series_of(run, {"grid"})); }))
       add_orders(runs);
   }
 
@@ -136,7 +138,6 @@ class TableMaker {
 
   /// For one series of a classical method: the order from each grid's coarser neighbour.
   void add_orders(const Group& series) {
-    if (field(*series[0], "classical") != true) return;
     const auto by_grid =
         ordered(those(series, [](const Json& run) { return number(run, "grid").has_value(); }), {"grid"});
     for (std::size_t i = 1; i < by_grid.size(); ++i) {

@@ -6,6 +6,7 @@ usage: compare.py [steps] [classical] [deepxde] [budget]
 import json
 import math
 import os
+import signal
 import statistics
 import subprocess
 import sys
@@ -37,6 +38,17 @@ def row(*cells: object) -> None:
     )
 
 
+def step_ratio(peer: str, case: list[object], mine: Any, tolerance: float) -> float | str:
+    try:
+        seconds, loss = output_of(sys.executable, HERE / "step.py", peer, *case)
+    except subprocess.CalledProcessError as failure:
+        if failure.returncode != -signal.SIGKILL:
+            raise
+        return "killed"  # by the kernel, for lack of memory
+    require_close(peer, mine["first_loss"], loss, tolerance)
+    return float(1e3 * seconds / mine["real_time"])
+
+
 def steps() -> None:
     peak = max(ours("peak/float32")["flops"] for _ in range(5))
     print(f"Peak: {peak / 1e9:.0f} GFLOP/s in float32, and half that in float64.\n")
@@ -46,13 +58,8 @@ def steps() -> None:
         for layers, width, points in [(3, 32, 625), (3, 32, 10_000), (5, 96, 625), (5, 96, 10_000)]:
             for precision, tolerance, rate in [("float32", 1e-3, peak), ("float64", 1e-9, peak / 2)]:
                 mine = ours(f"step/{problem}/{layers}x{width}/{points}/{precision}/fused")
-                ratios = []
-                for peer in ["jax", "torch"]:
-                    seconds, loss = output_of(
-                        sys.executable, HERE / "step.py", peer, problem, layers, width, points, precision
-                    )
-                    require_close(peer, mine["first_loss"], loss, tolerance)
-                    ratios.append(1e3 * seconds / mine["real_time"])
+                case = [problem, layers, width, points, precision]
+                ratios = [step_ratio(peer, case, mine, tolerance) for peer in ["jax", "torch"]]
                 row(
                     problem,
                     f"{layers}×{width}",

@@ -63,7 +63,7 @@ Json field_panel(const std::vector<Raster>& rasters, const std::string& title, c
                       {"gradientThickness", 10},
                       {"offset", 8},
                       {"tickCount", 5}}}};
-  // The empty rectangle is there for its legend.
+  // The point of no size is there for its legend.
   panel.update({{"title",
                  {{"text", terminal_text(title)},
                   {"fontSize", 11},
@@ -71,7 +71,7 @@ Json field_panel(const std::vector<Raster>& rasters, const std::string& title, c
                   {"limit", panel["width"].get<double>() + 70}}},
                 {"data", {{"values", images}}},
                 {"layer",
-                 {{{"mark", {{"type", "rect"}, {"width", 0}, {"height", 0}, {"visible", false}}},
+                 {{{"mark", {{"type", "point"}, {"size", 0}, {"filled", true}, {"opacity", 1}}},
                    {"encoding", {{"color", colour}, {"x2", nullptr}, {"y2", nullptr}}}},
                   {{"mark", {{"type", "image"}, {"aspect", false}}}, {"encoding", {{"url", {{"field", "url"}}}}}}}}});
   return panel;
@@ -109,8 +109,10 @@ Figure slices(const SampledCase& sampled, const Palette& palette) {
     const std::string slice = height == 1 ? "" : fmt::format("{} = {:.3g}", first.y.name, centre(first.y, j, height));
     const auto add = [&](const Raster& raster, Index start, Index step, Json row) {
       for (Index i = start; i < raster.values.rows(); i += step) {
-        row.update(
-            {{"slice", slice}, {"x", centre(raster.x, i, raster.values.rows())}, {"value", raster.values(i, j)}});
+        row.update({{"slice", slice},
+                    {"row", j},
+                    {"x", centre(raster.x, i, raster.values.rows())},
+                    {"value", raster.values(i, j)}});
         rows.push_back(row);
       }
     };
@@ -147,7 +149,7 @@ Figure slices(const SampledCase& sampled, const Palette& palette) {
                      fmt::format("Each method's best variant{}{}.",
                                  sampled.reference ? " against the reference (line)" : "", sampled.cut),
                      {{"data", {{"values", rows}}},
-                      {"facet", {{"field", "slice"}, {"title", nullptr}, {"sort", nullptr}}},
+                      {"facet", {{"field", "slice"}, {"title", nullptr}, {"sort", {{"field", "row"}, {"op", "min"}}}}},
                       {"spec", panel},
                       {"resolve", {{"scale", {{"y", "independent"}}}}}});
 }
