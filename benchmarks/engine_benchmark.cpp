@@ -29,9 +29,11 @@ void time_work(benchmark::State& state, const Work& work) {
                                              : make_fused_engine(network, work.precision, work.engine);
   Objective objective({{.expressions = problem.equations}}, bare, network, *engine, true);
   // The peers use the same formulas, so that their losses can be held against this one.
-  const Eigen::ArrayXXd multiples = Vector::LinSpaced(work.points, 1, work.points) * Eigen::RowVector2d(0.7548776662, 0.5698402910);
+  const Eigen::ArrayXXd multiples =
+      Vector::LinSpaced(work.points, 1, work.points) * Eigen::RowVector2d(0.7548776662, 0.5698402910);
   objective.set_points(0, equally_weighted(multiples - multiples.floor()));
-  Vector weights = Vector::NullaryExpr(network.size(), [&](Index i) { return std::sin(static_cast<double>(i * i)) / std::sqrt(work.width); });
+  Vector weights = Vector::NullaryExpr(
+      network.size(), [&](Index i) { return std::sin(static_cast<double>(i * i)) / std::sqrt(work.width); });
   state.counters["first_loss"] = objective.value(weights);
   const auto adam = make_adam(1e-3);
   Matrix jacobian;
