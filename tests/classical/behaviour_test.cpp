@@ -150,7 +150,7 @@ TEST_CASE("Newton's method finds a start where a zero one is singular") {
                    "left = 'u_n = exact'\nright = '50*u_n + 5.67e-8*(u^4 - 300^4) = 0'",
                "equation = 'diff(u_x^3, x) = exact'\nexact = 'exp(x)'" + interval + "all = 'u = exact'");
   CAPTURE(problem);
-  for (const char* method : {"fdm", "fem", "gauss-newton"}) CHECK(error_of(solve(problem, method)) < 1e-3);
+  for (const char* method : {"fdm", "fem", "spectral"}) CHECK(error_of(solve(problem, method)) < 1e-3);
 }
 
 TEST_CASE("large grids solve the same equations as small ones, whatever the solver") {
