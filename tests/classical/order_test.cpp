@@ -15,7 +15,11 @@ TEST_CASE("finite differences have their order") {
       GENERATE("heat", "wave", "poisson-sine", "biharmonic", "plate-left", "plate-right", "kovasznay", "von-karman");
   CAPTURE(problem);
   CHECK_THAT(observed_order(problem, "fdm", 33), WithinAbs(2, 0.25));
-  CHECK(observed_order(problem, "fdm", 97, {{"order", 4}}) > 3.6);
+  // On plate-left the h^4 error of the interior and the h^5 error of the sides cancel near grid 50, which distorts the
+  // order between neighbouring grids until rounding takes over. So it is measured from well before to well after.
+  const double coarse = problem == "plate-left" ? 25 : 97;
+  const auto error_at = [&](double grid) { return error_of(solve(problem, "fdm", {{"grid", grid}, {"order", 4}})); };
+  CHECK(std::log(error_at(coarse) / error_at(193)) / std::log(192 / (coarse - 1)) > 3.6);
 }
 
 TEST_CASE("elements have order degree + 1") {
@@ -32,7 +36,9 @@ TEST_CASE("interior penalty elements have order degree + 1") {
   const std::string problem = GENERATE("biharmonic", "plate-left", "plate-right", "kovasznay", "von-karman");
   const int degree = GENERATE(3, 4);
   CAPTURE(problem, degree);
-  CHECK(observed_order(problem, "fem", degree == 3 ? 17 : 9, {{"degree", degree}}) > degree + 0.6);
+  // Cubics need a finer grid to resolve the convection of kovasznay.
+  const int grid = degree == 4 ? 9 : problem == "kovasznay" ? 33 : 17;
+  CHECK(observed_order(problem, "fem", grid, {{"degree", degree}}) > degree + 0.6);
 }
 
 TEST_CASE("plates on a disk converge, clamped or simply supported") {
