@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.28)
 project(pdetrial VERSION 0.1.0 LANGUAGES C CXX)
 
 include(cmake/Settings.cmake)
+include(cmake/Sanitizers.cmake)
 include(cmake/Dependencies.cmake)
 
 # Each library links only those above it in this list.
@@ -23,15 +24,15 @@ pdetrial_library(spectral solvers/spectral)
 target_link_libraries(spectral PUBLIC solvers)
 
 pdetrial_library(neural solvers/neural solvers/neural/engine solvers/neural/methods solvers/neural/optimisers)
-target_link_libraries(neural PUBLIC solvers torch PRIVATE hwy::hwy)
+target_link_libraries(neural PUBLIC solvers torch PRIVATE kernels)
 
 pdetrial_library(results results results/figures)
-target_link_libraries(results PUBLIC problems nlohmann_json::nlohmann_json PRIVATE OpenMP::OpenMP_CXX png)
+target_link_libraries(results PUBLIC problems nlohmann_json::nlohmann_json PRIVATE OpenMP::OpenMP_CXX png xxhash)
 
 # It opens the neural library at run time, and only when a run needs it.
 pdetrial_library(harness harness harness/commands harness/executors harness/outside harness/scoring)
 target_link_libraries(harness PUBLIC results fdm fem spectral reproc++ tomlplusplus::tomlplusplus PRIVATE CLI11::CLI11 hwy::hwy indicators::indicators xxhash ${CMAKE_DL_LIBS})
-target_compile_options(harness PRIVATE -Wno-dangling-reference)  # a false alarm on open_method(find_method(...))
+target_compile_options(harness PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-dangling-reference>)  # a false alarm on open_method(find_method(...))
 set_source_files_properties(harness/installation.cpp PROPERTIES COMPILE_DEFINITIONS
   "PDETRIAL_TOOLS=\"${PDETRIAL_TOOLS}\";PDETRIAL_LIBRARIES=\"${library_versions}\"")
 

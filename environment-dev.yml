@@ -7,6 +7,7 @@ dependencies:
   - clangxx=22
   - compiler-rt=22
   - llvm-openmp=22
+  - llvm-tools=22
   - ruff=0.16
   - mypy=1.20
   - shellcheck=0.11

@@ -1,6 +1,4 @@
 // The machine's peak: independent fused multiply-adds on registers, on every thread.
-#define HWY_DISABLED_TARGETS \
-  (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2 | HWY_ALL_SVE | HWY_RVV)
 #include <benchmark/benchmark.h>
 #include <hwy/nanobenchmark.h>
 

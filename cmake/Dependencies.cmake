@@ -11,6 +11,12 @@ find_package(tomlplusplus REQUIRED)
 find_package(Torch REQUIRED)
 find_package(UMFPACK REQUIRED)
 
+# AVX-512, AVX2 and the baseline are enough; each further target costs build time.
+add_library(kernels INTERFACE IMPORTED)
+target_link_libraries(kernels INTERFACE hwy::hwy)
+target_compile_definitions(kernels INTERFACE
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2|HWY_ALL_SVE|HWY_RVV)")
+
 # A library with no CMake package that suits us: its header, and the libraries to link.
 function(pdetrial_import name header)
   find_path(${name}_include ${header} REQUIRED)

@@ -7,6 +7,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O2 -ftree-vectorize -fvect-cost-model=dynamic -DNDEBUG")
+endif()
 # Without fused multiply-adds that the compiler picks, an expression rounds alike on every processor.
 add_compile_options(-ffp-contract=off -fno-math-errno -fno-semantic-interposition)
 add_compile_definitions(EIGEN_DONT_PARALLELIZE)
@@ -21,6 +24,9 @@ function(pdetrial_library name)
   target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_compile_features(${name} PUBLIC cxx_std_20)
   target_compile_options(${name} PRIVATE -Wall -Wextra -Wpedantic)
+  if(name IN_LIST fuzzed_libraries)
+    target_compile_options(${name} PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table)
+  endif()
 endfunction()
 
 # Builds the files of each NAME=FOLDER into a library, as embedded_files() under NAME/.

@@ -12,6 +12,7 @@
 #include "problems/analysis.hpp"
 #include "results/statistics.hpp"
 #include "results/store.hpp"
+#include "results/validation.hpp"
 
 namespace pdetrial::harness {
 namespace {
@@ -121,9 +122,8 @@ void run(const Request& request, const std::function<void(double)>& progress, Js
 
   for (const std::string& file : request.exports) export_solution(*outcome.solution, task.problem, file);
   if (const Json saved = request.folder.empty() ? Json() : outcome.solution->save(); !saved.is_null()) {
-    std::string bytes;
-    Json::to_cbor({{"format", results::format_version}, {"solution", saved}}, bytes);
-    results::write_file(results::Store(request.folder).solution_path(request.id()), bytes);
+    results::write_packed(results::Store(request.folder).solution_path(request.id()),
+                          {{"format", results::format_version}, {"solution", saved}});
   }
 }
 
@@ -190,8 +190,8 @@ std::shared_ptr<const solvers::Solution> load_solution(const Json& record, const
   if (!fs::exists(file))
     throw InputError("there is no stored solution at {}; an outside method stores one only if it saves its state",
                      file.string());
-  const Json saved = Json::from_cbor(problems::TextFile::read(file).text, true, false);
-  if (!saved.is_object() || !saved.contains("solution"))
+  const Json saved = results::read_packed(file).value_or(Json());
+  if (!saved.contains("format") || !saved.contains("solution"))
     throw InputError("the stored solution {} is damaged", file.string());
   if (saved.at("format") > results::format_version) throw results::NewerFormat(file.string(), saved["format"]);
   Json source = record.at("source");

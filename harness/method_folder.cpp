@@ -125,8 +125,6 @@ Json command_source(const toml::table& table, const std::string& name, const fs:
 }
 
 Json source_at(const fs::path& path) {
-  Files files;
-  add_tree(path, files);
   Json source;
   if (fs::is_directory(path) && fs::exists(path / "method.toml")) {
     const toml::table table = problems::parse_toml(TextFile::read(path / "method.toml"));
@@ -145,6 +143,8 @@ Json source_at(const fs::path& path) {
         "'{}' is not a method: it has neither method.toml nor CMakeLists.txt; make one with `pdetrial new method`",
         path.string());
   }
+  Files files;
+  add_tree(path, files);
   add_files(source, files, fs::is_directory(path) ? path : path.parent_path());
   return source;
 }

@@ -9,8 +9,10 @@
 #include "harness/process.hpp"
 #include "problems/error.hpp"
 #include "problems/files.hpp"
+#include "results/escaping.hpp"
 #include "results/figures/charts.hpp"
 #include "results/formats.hpp"
+#include "results/page.hpp"
 
 namespace pdetrial::harness {
 namespace {

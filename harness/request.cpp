@@ -46,7 +46,7 @@ Variant::Variant(const problems::Case& subject, const Json& source, const solver
   record_["variant"] = results::series_of(record_, {});
 
   Json deciding = record_["options"];
-  for (const char* neutral : {"threads", "time_limit", "memory_limit"}) deciding.erase(neutral);
+  for (const char* neutral : results::neutral_options) deciding.erase(neutral);
   const bool computed = subject.exact.empty() && !subject.reference;
   identity_ = results::dump({record_["problem_hash"], is_built_in(source) ? info.name : "", source.at("code"), deciding,
                              extra, fingerprint("shared"), fingerprint("scorer"),

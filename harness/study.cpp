@@ -59,6 +59,10 @@ long whole_number(const toml::node& node, long lowest, long highest, std::string
   return value;
 }
 
+bool declares(const std::vector<solvers::Option>& options, std::string_view name) {
+  return std::ranges::count(options, name, &solvers::Option::name) > 0;
+}
+
 class StudyReader {
  public:
   StudyReader(const problems::TextFile& file, const StudyChanges& changes)
@@ -165,15 +169,12 @@ class StudyReader {
                                   results::text_of(source.at("name")));
     }
     const std::vector<solvers::Option> declared = options_of(open_method(source));
-    const auto declares = [&](const std::string& option) {
-      return std::ranges::count(declared, option, &solvers::Option::name) > 0;
-    };
     for (const toml::node* node : items_of(root_.get("methods"))) {
       const toml::table& entry = as_table(*node);
       if (entry["method"].value_or("") != std::string(root_["with"].value_or("?")) || entry.contains("lift")) continue;
       Sweep sweep;
       for (const char* option : {"layers", "width"}) {
-        if (entry.contains(option) && declares(option)) sweep.add(option, *entry.get(option));
+        if (entry.contains(option) && declares(declared, option)) sweep.add(option, *entry.get(option));
       }
       add_runs(entry, source, "", Json::object(), sweep);
     }
@@ -182,17 +183,14 @@ class StudyReader {
   void add_runs(const toml::table& entry, const Json& source, const std::string& label, const Json& extra,
                 Sweep sweep) {
     const std::vector<solvers::Option> declared = options_of(open_method(source));
-    const auto declares = [&](std::string_view option) {
-      return std::ranges::count(declared, option, &solvers::Option::name) > 0;
-    };
     if (const toml::node* grids = entry.contains("grid") ? entry.get("grid") : inherited(entry, "grids");
-        grids != nullptr && declares("grid"))
+        grids != nullptr && declares(declared, "grid"))
       sweep.add("grid", *grids);
     for (const char* limit : {"time_limit", "memory_limit"}) {
       if (const toml::node* node = inherited(entry, limit)) sweep.add(limit, *node);
     }
     for (const auto& [key, node] : problems::table_at(root_, "quick")) {
-      if (changes_.quick && declares(key.str()) && !open_method(source).info().classical)
+      if (changes_.quick && declares(declared, key.str()) && !open_method(source).info().classical)
         sweep.add(std::string(key.str()), node);
     }
     std::vector<std::string> swept;
@@ -264,14 +262,6 @@ void keep_tables(Study& study, const std::vector<int>& numbers,
   if (std::erase_if(study.requests, [&](const Request& request) { return !ids.contains(request.record["id"]); }) > 0) {
     study.presentation["claims"] = Json::array();  // they are about all the tables
   }
-}
-
-Json listing_of(const Json& record) {
-  return {{"id", record.at("id")},
-          {"problem", record.at("problem")},
-          {"label", record.at("label")},
-          {"swept", record.at("swept")},
-          {"classical", record.at("classical")}};
 }
 
 }  // namespace pdetrial::harness

@@ -34,7 +34,4 @@ Study load_study(const problems::TextFile& file, const StudyChanges& changes = {
 /// done.
 void keep_tables(Study& study, const std::vector<int>& numbers, const std::function<bool(const std::string&)>& is_done);
 
-/// An entry of study.json's `runs`: a run's id and the names that it goes by.
-Json listing_of(const Json& record);
-
 }  // namespace pdetrial::harness

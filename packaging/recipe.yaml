@@ -11,7 +11,6 @@ build:
     - >-
       cmake -S . -B package-build -G Ninja $CMAKE_ARGS -DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH=$PREFIX
       -DCMAKE_INSTALL_PREFIX=$PREFIX -DPDETRIAL_DEVELOPER=OFF -DPDETRIAL_TOOLS=.
-      "-DCMAKE_CXX_FLAGS_RELEASE=-O2 -ftree-vectorize -fvect-cost-model=dynamic -DNDEBUG"
     - cmake --build package-build --parallel $CPU_COUNT
     - cmake --install package-build
 
@@ -32,6 +31,7 @@ requirements:
     - indicators 2.3.*
     - libboost-headers 1.*
     - libhwy 1.*
+    - llvm-openmp
     - libpng 1.6.*
     - nlohmann_json 3.12.*
     - python 3.12.*

@@ -20,6 +20,7 @@ Point2 read_pair(const toml::node& node, const NumberReader& number) {
 Axis read_axis(const std::string& name, const toml::node& node, const NumberReader& number) {
   const Point2 bounds = read_pair(node, number);
   if (bounds[0] >= bounds[1]) fail_at(node, fmt::format("the lower bound of {} must be below its upper bound", name));
+  if (!std::isfinite(bounds[1] - bounds[0])) fail_at(node, fmt::format("the length of {} is not finite", name));
   return {.name = name, .lower = bounds[0], .upper = bounds[1]};
 }
 

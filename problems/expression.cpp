@@ -14,7 +14,6 @@ namespace pdetrial::problems {
 namespace {
 
 constexpr int max_depth = 2000;  // every walk over an expression is recursive
-constexpr std::size_t max_order = 12;
 constexpr double max_unrolled_power = 16;
 
 Expr folded(Op op, const std::vector<Expr>& operands) {
@@ -102,7 +101,8 @@ Expr::Expr(Node node) {
     node.depth = std::max(node.depth, operand.node_->depth + 1);
   }
   if (node.depth > max_depth) throw InputError("the expression is more than {} operations deep", max_depth);
-  if (node.derivative.size() > max_order) throw InputError("a derivative has an order above {}", max_order);
+  if (node.derivative.size() > max_derivative_order)
+    throw InputError("a derivative has an order above {}", max_derivative_order);
   node_ = std::make_shared<const Node>(std::move(node));
 }
 

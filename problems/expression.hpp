@@ -12,6 +12,8 @@ class Field;
 /// A partial derivative as its sorted axes: with axes x, y, the derivative u_xxy is {0, 0, 1}.
 using Derivative = std::vector<int>;
 
+inline constexpr std::size_t max_derivative_order = 12;
+
 /// `derivative`, taken once more along `axis`.
 Derivative extended(Derivative derivative, int axis);
 /// `derivative`, taken once less along `axis`, which it must contain.

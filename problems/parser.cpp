@@ -14,6 +14,7 @@ namespace pdetrial::problems {
 namespace {
 
 constexpr int max_nesting = 200;
+constexpr int max_nesting_through_names = 1000;
 
 using Arguments = std::vector<Expr>;
 
@@ -171,6 +172,8 @@ class Parser {
 
   Expr signed_power() {
     if (++nesting_ > max_nesting) fail(fmt::format("the expression is nested more than {} deep", max_nesting));
+    if (++scope_.nesting > max_nesting_through_names)
+      fail(fmt::format("definitions are nested in each other more than {} deep", max_nesting_through_names));
     Expr result;
     if (take("-") || take("−")) {
       result = -signed_power();
@@ -180,6 +183,7 @@ class Parser {
       result = power();
     }
     --nesting_;
+    --scope_.nesting;
     return result;
   }
 
@@ -237,8 +241,12 @@ class Parser {
     }
     take(name);
     expect("(");
+    const std::size_t order = name == "lap" ? 2 : name == "diff" ? 1 : 0;
+    require_order(order);
+    order_ += order;
     Arguments arguments{either()};
     while (take(",")) arguments.push_back(either());
+    order_ -= order;
     expect(")");
     if (name == "diff") return diff(arguments);
     const std::size_t arity = name == "lap" ? 1 : function->second.arity;
@@ -246,8 +254,15 @@ class Parser {
     return name == "lap" ? laplacian(arguments[0]) : finite(function->second.apply(arguments));
   }
 
+  /// Counts as it is written, so that the refusal comes before the work.
+  void require_order(std::size_t order) const {
+    if (order_ + order > max_derivative_order)
+      fail(fmt::format("a derivative has an order above {}", max_derivative_order));
+  }
+
   [[nodiscard]] Expr diff(const Arguments& arguments) const {
     if (arguments.size() < 2) fail("diff takes an expression and an axis, as in diff(k*u_x, x)");
+    require_order(arguments.size() - 1);
     Expr result = arguments[0];
     for (std::size_t i = 1; i < arguments.size(); ++i) {
       if (arguments[i].op() != Op::axis) fail("diff differentiates along an axis, as in diff(k*u_x, x)");
@@ -288,6 +303,7 @@ class Parser {
 
   [[nodiscard]] Expr suffixed(const Expr& e, std::string_view suffix) const {
     if (suffix.empty()) fail("a derivative needs an axis after the '_', as in u_x");
+    require_order(suffix.size());
     const std::string_view last = suffix.substr(suffix.size() - 1);
     const auto rest_of = [&](const Expr& inner) {
       return suffix.size() == 1 ? inner : suffixed(inner, suffix.substr(0, suffix.size() - 1));
@@ -306,6 +322,8 @@ class Parser {
   const Scope& scope_;
   std::size_t at_ = 0;
   int nesting_ = 0;
+  /// Of the derivatives that enclose the current place.
+  std::size_t order_ = 0;
 };
 
 }  // namespace

@@ -18,6 +18,8 @@ struct Scope {
   std::map<std::string, std::function<Expr()>, std::less<>> names;
   /// The outward normal by axis, for the suffix `n`. Empty away from the boundary.
   std::vector<Expr> normal;
+  /// How deep the parsers of an expression, and of the names that it uses, are together.
+  mutable int nesting = 0;
 };
 
 /// `left = right`. The right side is absent where it is the word `exact`.

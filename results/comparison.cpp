@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "problems/error.hpp"
 #include "results/cost_curve.hpp"
@@ -231,68 +230,6 @@ Json compare(const Group& records, const std::string& baseline, const std::strin
           {"metric", metric},
           {"tests", tests.size()},
           {"problems", problems}};
-}
-
-std::vector<Table> comparison_tables(const Json& comparison) {
-  const std::string metric = comparison.at("metric");
-  std::vector<Table> tables;
-  for (const Json& problem : comparison.at("problems")) {
-    const std::string name = problem.at("problem");
-    Table verdicts{.name = name + " verdicts",
-                   .title = fmt::format("{}: {} against {}", name, metric, text_of(comparison["baseline"])),
-                   .key_columns = 2,
-                   .columns = {{"", "variant"},
-                               {"", "verdict"},
-                               {"", "median", metric},
-                               {"", "baseline"},
-                               {"", "its median", metric},
-                               {"", "ratio [95%]", "ratio"},
-                               {"", "adjusted p", "p"}}};
-    Table costs{
-        .name = name + " costs", .title = name + ": at equal cost", .key_columns = 1, .columns = {{"", "variant"}}};
-    for (const auto& [group, first, second] : {std::tuple("at equal time", "seconds", "error"),
-                                               {"at equal residual evaluations", "evaluations", "error"},
-                                               {"to equal error", "error", "seconds"}}) {
-      for (const char* title : {first, second, "baseline's"}) costs.columns.push_back({group, title, "value"});
-    }
-    costs.columns.insert(costs.columns.end(), {{"best classical in the same time", "variant"},
-                                               {"best classical in the same time", "error", metric}});
-    std::set<std::string> flags;
-    for (const Json& entry : problem.at("comparisons")) {
-      const auto cell = [&](std::string_view path, std::string_view style) {
-        const auto value = number(entry, path);
-        return Cell{.text = value ? format_number(*value, style) : "-", .value = value};
-      };
-      const auto named = [&](std::string_view path) { return Cell{.text = text_of(field(entry, path))}; };
-      Cell middle = cell("median", metric);
-      middle.runs = entry.at("runs");
-      middle.failed = entry.at("failed");
-      if (middle.runs > 1)
-        middle.spread = {number(entry, "least").value_or(HUGE_VAL), number(entry, "greatest").value_or(HUGE_VAL)};
-      Cell ratio = cell("ratio", "ratio");
-      if (const Json& ends = entry["interval"]; ends[0] != ends[1])
-        ratio.spread = {ends[0].is_null() ? HUGE_VAL : ends[0].get<double>(),
-                        ends[1].is_null() ? HUGE_VAL : ends[1].get<double>()};
-      verdicts.rows.push_back({named("variant"), named("verdict"), middle, named("baseline.variant"),
-                               cell("baseline.median", metric), ratio, cell("p_adjusted", "p")});
-      costs.rows.push_back(
-          {named("variant"), cell("equal_time.cost", "time"), cell("equal_time.error", metric),
-           cell("equal_time.baseline_error", metric), cell("equal_evaluations.cost", "count"),
-           cell("equal_evaluations.error", metric), cell("equal_evaluations.baseline_error", metric),
-           cell("equal_error.error", metric), cell("equal_error.seconds", "time"),
-           cell("equal_error.baseline_seconds", "time"),
-           named(entry["best_classical"].contains("message") ? "best_classical.message" : "best_classical.variant"),
-           cell("best_classical.median", metric)});
-      for (const Json& flag : entry.at("flags"))
-        flags.insert(fmt::format("{}: {}.", text_of(entry["variant"]), text_of(flag)));
-    }
-    if (problem.contains("message")) verdicts.notes.push_back(problem["message"]);
-    for (const Json& label : problem.at("unsupported")) verdicts.notes.push_back(text_of(label) + " does not apply.");
-    costs.notes.assign(flags.begin(), flags.end());
-    tables.push_back(std::move(verdicts));
-    if (!costs.rows.empty() && metric.starts_with("error")) tables.push_back(std::move(costs));
-  }
-  return tables;
 }
 
 }  // namespace pdetrial::results

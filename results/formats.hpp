@@ -18,11 +18,4 @@ Json to_json(const Table& table);
 /// One row for each run and one column for each field, under its dotted path. Lists are left out.
 std::string to_tidy_csv(const Records& records);
 
-/// Quoted where it must be, and behind an apostrophe where a spreadsheet would take it for a formula.
-std::string csv_text(std::string_view text);
-std::string html_text(std::string_view text);
-std::string markdown_text(std::string_view text);
-/// Without the control characters that a terminal would obey.
-std::string terminal_text(std::string_view text);
-
 }  // namespace pdetrial::results

@@ -1,11 +1,11 @@
 #include "results/record.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <set>
-
-#include "problems/error.hpp"
 
 namespace pdetrial::results {
 namespace {
@@ -111,7 +111,7 @@ void name_variants(Records& records) {
       for (const auto& entry : child(*record, "settings").items()) given.insert("options." + entry.key());
       for (const Json& name : child(*record, "swept")) swept.insert(name.get<std::string>());
     }
-    for (const char* neutral : {"options.threads", "options.time_limit", "options.memory_limit"}) given.erase(neutral);
+    for (const std::string neutral : neutral_options) given.erase("options." + neutral);
     for (const std::string& name : differing(group, given)) swept.insert(name);
     if (swept.contains("method")) swept.erase("build.code");
     for (Json* record : group) {
@@ -130,29 +130,6 @@ std::string series_of(const Json& record, const std::vector<std::string>& shown)
       rest.push_back(path);
   }
   return described(record, record.at("label"), rest);
-}
-
-NewerFormat::NewerFormat(const std::string& file, const Json& format)
-    : std::runtime_error(fmt::format("{} has format {}, and this pdetrial reads up to format {}; use a newer one", file,
-                                     text_of(format), format_version)) {}
-
-void validate(const Json& record) {
-  const Json& format = child(record, "format");
-  if (!format.is_number_integer()) throw InputError("it has no format number");
-  if (format > format_version) throw NewerFormat("the record", format);
-  for (const char* name : {"id", "problem", "problem_hash", "method", "label", "variant", "status", "message"}) {
-    if (!child(record, name).is_string()) throw InputError("it has no {}", name);
-  }
-  for (const char* name : {"options", "parameters", "settings", "time", "error"}) {
-    if (!child(record, name).is_object()) throw InputError("it has no {}", name);
-  }
-  for (const char* name : {"swept", "caveats", "history"}) {
-    const Json& list = child(record, name);
-    const auto fits = [&](const Json& item) {
-      return std::string_view(name) == "history" ? item.is_object() : item.is_string();
-    };
-    if (!list.is_array() || !std::all_of(list.begin(), list.end(), fits)) throw InputError("it has no list {}", name);
-  }
 }
 
 }  // namespace pdetrial::results

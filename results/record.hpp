@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <nlohmann/json.hpp>
 #include <optional>
@@ -14,6 +15,9 @@ using Json = nlohmann::json;
 using Records = std::vector<Json>;
 
 inline constexpr int format_version = 1;
+
+/// Options that decide how a run is hosted, and not its result.
+inline constexpr std::array neutral_options{"threads", "time_limit", "memory_limit"};
 
 /// The value at a dotted path such as "error.l2", or else that of the option or parameter of this name, or else null.
 const Json& field(const Json& record, std::string_view path);
@@ -45,13 +49,5 @@ bool can_be_ranked(const Json& record);
 void name_variants(Records& records);
 /// The label, with those of the swept options that `shown` does not list.
 std::string series_of(const Json& record, const std::vector<std::string>& shown);
-
-/// Throws InputError, naming the cause, unless this is a whole record. One of a newer format throws NewerFormat.
-void validate(const Json& record);
-
-class NewerFormat : public std::runtime_error {
- public:
-  NewerFormat(const std::string& file, const Json& format);
-};
 
 }  // namespace pdetrial::results

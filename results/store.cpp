@@ -1,22 +1,17 @@
 #include "results/store.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
-#include <algorithm>
-#include <cctype>
-#include <fstream>
-#include <random>
+#include <array>
 
 #include "problems/error.hpp"
 #include "problems/files.hpp"
 #include "results/parallel.hpp"
+#include "results/validation.hpp"
 
 namespace pdetrial::results {
 namespace {
 
 constexpr int deepest_nesting = 64;
+constexpr std::array listed_fields{"id", "problem", "label", "swept", "classical"};
 
 /// Copying and writing JSON are recursive. The parser's own depth callback takes quadratic time on long lists.
 void require_shallow(std::string_view text) {
@@ -46,61 +41,13 @@ Json parse_file(const fs::path& file) {
 
 }  // namespace
 
-void write_file(const fs::path& path, std::string_view content) {
-  static const std::string suffix = fmt::format(".{:08x}.part", std::random_device()());
-  if (path.has_parent_path()) fs::create_directories(path.parent_path());
-  const fs::path part = path.string() + suffix;
-  std::ofstream stream(part, std::ios::binary);
-  stream << content;
-  stream.close();
-  if (!stream) {
-    const std::error_code cause(errno, std::generic_category());
-    std::error_code ignored;
-    fs::remove(part, ignored);
-    throw std::system_error(cause, "cannot write " + path.string());
-  }
-  fs::rename(part, path);
-}
-
-std::string file_name_for(std::string_view text) {
-  constexpr std::size_t longest = 80;
-  std::string name;
-  for (const unsigned char c : text) {
-    if (name.size() >= longest && (c & 0xC0U) != 0x80U) break;
-    const bool kept = std::isalnum(c) != 0 || c >= 0x80 || c == '_' || (c == '.' && !name.empty());
-    if (kept || (!name.empty() && name.back() != '-')) name += kept ? static_cast<char>(c) : '-';
-  }
-  return name.empty() ? "unnamed" : name;
-}
-
-FolderLock::FolderLock(const fs::path& folder, bool force) {
-  const fs::path marker = folder / ".pdetrial";
-  if (fs::exists(folder) && !fs::is_directory(folder))
-    throw InputError("'{}' is a file, not a folder", folder.string());
-  fs::create_directories(folder);
-  if (!force && !fs::is_empty(folder) && !fs::exists(marker) &&
-      !(fs::exists(folder / "study.json") && fs::exists(folder / "runs"))) {
-    throw InputError("the folder '{}' holds other things; choose another with --out, or add --force to write there",
-                     folder.string());
-  }
-  descriptor_ = open(marker.c_str(), O_CREAT | O_RDWR | O_CLOEXEC, 0666);
-  if (descriptor_ < 0) throw std::system_error(errno, std::generic_category(), "cannot write in " + folder.string());
-  // A file system without locks is let through: every write is atomic anyway.
-  if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    close(descriptor_);
-    throw InputError("another pdetrial command is writing to '{}'; wait for it, or use another --out", folder.string());
-  }
-}
-
-FolderLock::~FolderLock() { close(descriptor_); }
-
 void Store::add(const Json& record) const { write_file(record_path(record.at("id")), dump(record, 1) + "\n"); }
 
 Json read_record(const fs::path& file) {
   if (!fs::is_regular_file(file)) throw InputError("cannot read the record '{}'", file.string());
   try {
     Json record = parse_file(file);
-    validate(record);
+    validate_record(record);
     return record;
   } catch (const InputError& error) {
     throw InputError("the record {} is damaged: {}", file.string(), error.what());
@@ -140,7 +87,9 @@ Json Store::study() const {
   const fs::path file = folder_ / "study.json";
   if (!fs::exists(file)) return {};
   try {
-    return parse_file(file);
+    Json study = parse_file(file);
+    validate_study(study);
+    return study;
   } catch (const InputError& error) {
     fmt::print(stderr, "{} is damaged: {}; every record is taken as current\n", file.string(), error.what());
     return {};
@@ -148,6 +97,12 @@ Json Store::study() const {
 }
 
 void Store::set_study(const Json& study) const { write_file(folder_ / "study.json", dump(study) + "\n"); }
+
+Json listing_of(const Json& record) {
+  Json listing;
+  for (const char* name : listed_fields) listing[name] = record.at(name);
+  return listing;
+}
 
 Records current_records(const Json& study, std::map<std::string, Json> by_id) {
   Records records;
@@ -158,8 +113,11 @@ Records current_records(const Json& study, std::map<std::string, Json> by_id) {
   for (const Json& run : field(study, "runs")) ++uses[run.at("id")];
   for (const Json& run : field(study, "runs")) {
     const auto found = by_id.find(run.at("id"));
-    if (found != by_id.end())
-      records.emplace_back(--uses[found->first] == 0 ? std::move(found->second) : found->second).update(run);
+    if (found == by_id.end()) continue;
+    Json& record = records.emplace_back(--uses[found->first] == 0 ? std::move(found->second) : found->second);
+    for (const char* name : listed_fields) {
+      if (run.contains(name)) record[name] = run[name];
+    }
   }
   name_variants(records);
   return records;

@@ -1,34 +1,10 @@
 #pragma once
 
-#include <filesystem>
 #include <map>
-#include <memory>
 
-#include "results/record.hpp"
+#include "results/disk.hpp"
 
 namespace pdetrial::results {
-
-namespace fs = std::filesystem;
-
-/// Replaces a file in one step, so that it is whole or as it was, after a kill or on a full disk.
-void write_file(const fs::path& path, std::string_view content);
-
-/// Text as a part of a file name: letters and digits of any script are kept.
-std::string file_name_for(std::string_view text);
-
-/// Holds an output folder for one command. The hold ends with the process, however that ends.
-class FolderLock {
- public:
-  /// Creates the folder. Throws InputError if another command holds it or, unless `force`, if it has other things in
-  /// it.
-  FolderLock(const fs::path& folder, bool force);
-  ~FolderLock();
-  FolderLock(const FolderLock&) = delete;
-  FolderLock& operator=(const FolderLock&) = delete;
-
- private:
-  int descriptor_ = -1;
-};
 
 /// An output folder. Records are only ever added to it; `study.json` says which of them are current, and under which
 /// labels.
@@ -57,6 +33,9 @@ class Store {
 
 /// Throws InputError where the file is not a whole record.
 Json read_record(const fs::path& file);
+
+/// An entry of study.json's `runs`: a run's id and the names that it goes by.
+Json listing_of(const Json& record);
 
 /// The records that a study lists, in its order and under its labels. With a null study, all of them.
 Records current_records(const Json& study, std::map<std::string, Json> by_id);

@@ -160,7 +160,7 @@ class TableMaker {
 
   [[nodiscard]] Cell printed_for(const Json& run, const std::string& metric) const {
     for (const Json& entry : field(spec_, "printed")) {
-      if (!entry.contains(metric) || !matches(run, entry.at("where"))) continue;
+      if (!entry.value(metric, Json()).is_number() || !matches(run, entry.at("where"))) continue;
       const double value = entry[metric];
       return {.text = format_number(value, metric), .value = value};
     }

@@ -5,6 +5,7 @@ usage: step.py torch|jax heat|wave|biharmonic LAYERS WIDTH POINTS float32|float6
 Weights and points follow a formula that benchmarks/engine_benchmark.cpp shares, so the losses can be compared.
 """
 
+import functools
 import itertools
 import json
 import math
@@ -19,11 +20,15 @@ import numpy as np
 peer, problem, precision = sys.argv[1], sys.argv[2], sys.argv[6]
 layers, width, count = map(int, sys.argv[3:6])
 Orders = tuple[int, int]
-NEEDED: list[Orders] = {
-    "heat": [(0, 1), (2, 0)],
-    "wave": [(0, 2), (2, 0)],
-    "biharmonic": [(0, 0), (1, 0), (0, 1), (2, 0), (1, 1), (0, 2), (4, 0), (2, 2), (0, 4)],
-}[problem]
+# The channels that the fused engine carries, in rising degree: sums of Taylor coefficients, each under its first term.
+FIRST: list[dict[Orders, float]] = [{(0, 0): 1}, {(1, 0): 1}, {(0, 1): 1}]
+PLATE: list[dict[Orders, float]] = [{(2, 0): 1}, {(1, 1): 1}, {(0, 2): 1}, {(3, 0): 1, (1, 2): 1 / 3}]
+SUMS: dict[str, list[dict[Orders, float]]] = {
+    "heat": [*FIRST[:2], {(2, 0): 1, (0, 1): -1 / 2}],
+    "wave": [*FIRST, {(2, 0): 1, (0, 2): -1 / 4}],
+    "biharmonic": [*FIRST, *PLATE, {(0, 3): 1, (2, 1): 1 / 3}, {(4, 0): 1, (2, 2): 1 / 3, (0, 4): 1}],
+}
+CHANNELS = {next(iter(terms)): terms for terms in SUMS[problem]}
 
 points = (np.arange(1, count + 1)[:, None] * np.array([0.7548776662, 0.5698402910])) % 1
 start, first = [], 0
@@ -113,32 +118,36 @@ def time_jax() -> tuple[float, float]:
 
         return u
 
-    def by_jets(weights: Any, at: Any) -> Callable[[int, int], Any]:
-        """Taylor coefficients, by the recurrences that the fused engine uses."""
-        orders = sorted({(i, j) for m, n in NEEDED for i in range(m + 1) for j in range(n + 1)}, key=sum)
+    def by_channels(weights: Any, at: Any, stacked: bool = False) -> Callable[[int, int], Any]:
+        """The recurrences that the fused engine uses, with a product for each channel or one for all."""
         w, b = weights[0]
-        z = {(0, 0): (2 * at - 1) @ w + b, (1, 0): 2 * w[:1], (0, 1): 2 * w[1:]}
+        z = {(0, 0): (2 * at - 1) @ w + b}
+        for key, terms in CHANNELS.items():
+            z.update({key: 2 * terms[axis] * w[axis[1]] for axis in [(1, 0), (0, 1)] if axis in terms})
         for w, b in weights[1:]:
             a = {(0, 0): jnp.tanh(z[0, 0])}
             s = {(0, 0): 1 - a[0, 0] ** 2}
-            for m, n in orders[1:]:
-                parts = [((i, j), (m - i, n - j)) for i in range(m + 1) for j in range(n + 1)]
-                axis = 0 if m else 1
-                a[m, n] = sum(p[axis] / (m, n)[axis] * z[p] * s[q] for p, q in parts if p[axis] and p in z)
-                s[m, n] = -sum((1 if p == q else 2) * a[p] * a[q] for p, q in parts if p <= q)
-            z = {order: a[order] @ w for order in orders}
+            for key, terms in list(CHANNELS.items())[1:]:
+                pairs = [(p, q, terms.get((p[0] + q[0], p[1] + q[1]))) for p in CHANNELS for q in CHANNELS]
+                a[key] = sum(c * sum(p) / sum(key) * z[p] * s[q] for p, q, c in pairs if c and sum(p) and p in z)
+                s[key] = -sum(c * (1 if p == q else 2) * a[p] * a[q] for p, q, c in pairs if c and p <= q)
+            products = jnp.stack(list(a.values())) @ w if stacked else [channel @ w for channel in a.values()]
+            z = dict(zip(a, products, strict=True))
             z[0, 0] += b
-        return lambda i, j: z[i, j] * (math.factorial(i) * math.factorial(j))
+        return lambda i, j: z[i, j] * (math.factorial(i) * math.factorial(j)) if (i, j) in z else 0
 
-    def by_summed_jets(weights: Any, at: Any) -> Callable[[int, int], Any]:
-        """The wave operator in one channel, as the fused engine carries it."""
+    def in_closed_form(weights: Any, at: Any) -> Callable[[int, int], Any]:
+        """The heat or wave operator in one channel, by the second-order chain rule."""
         w, b = weights[0]
-        z, zx, zt, both = (2 * at - 1) @ w + b, 2 * w[:1], 2 * w[1:], 0
+        z, slopes = (2 * at - 1) @ w + b, [2 * w[:1]] if problem == "heat" else [2 * w[:1], 2 * w[1:]]
+        whole = 2 * w[1:] if problem == "heat" else 0
         for w, b in weights[1:]:
             a = jnp.tanh(z)
             s = 1 - a * a
-            z, zx, zt, both = a @ w + b, (s * zx) @ w, (s * zt) @ w, (s * (both - 2 * a * (zt**2 - 4 * zx**2))) @ w
-        return lambda i, _: 0 if i else both
+            squares = -(slopes[0] ** 2) if problem == "heat" else slopes[1] ** 2 - 4 * slopes[0] ** 2
+            z, whole = a @ w + b, (s * (whole - 2 * a * squares)) @ w
+            slopes = [(s * slope) @ w for slope in slopes]
+        return lambda i, _: 0 if i else whole
 
     def timed(derivatives: Any) -> tuple[float, float]:
         adam, weights = optax.adam(1e-3), jax.tree.map(jnp.asarray, start)
@@ -157,8 +166,12 @@ def time_jax() -> tuple[float, float]:
         value = float(state[2])
         return median_seconds(step), value
 
-    forms = {"heat": [by_jvp, by_jets], "wave": [by_jvp, by_jets, by_summed_jets], "biharmonic": [by_jets]}[problem]
-    return min(map(timed, forms))
+    forms: list[Any] = [by_channels, functools.partial(by_channels, stacked=True)]
+    if problem != "biharmonic":
+        forms += [by_jvp, in_closed_form]
+    results = [timed(form) for form in forms]
+    assert all(math.isclose(value, results[0][1], rel_tol=1e-3) for _, value in results), results
+    return min(results)
 
 
 print(json.dumps(time_torch() if peer == "torch" else time_jax()))

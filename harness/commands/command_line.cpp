@@ -10,6 +10,7 @@
 #include "harness/method_folder.hpp"
 #include "harness/outputs.hpp"
 #include "problems/error.hpp"
+#include "results/validation.hpp"
 
 namespace pdetrial::harness {
 namespace {

@@ -7,7 +7,7 @@
 #include "problems/analysis.hpp"
 #include "problems/scales.hpp"
 #include "problems/toml_file.hpp"
-#include "results/formats.hpp"
+#include "results/escaping.hpp"
 
 namespace pdetrial::harness {
 namespace {

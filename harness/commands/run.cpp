@@ -10,6 +10,7 @@
 #include "harness/executors/slurm.hpp"
 #include "harness/outputs.hpp"
 #include "problems/error.hpp"
+#include "results/escaping.hpp"
 #include "results/formats.hpp"
 
 namespace pdetrial::harness {
@@ -85,7 +86,7 @@ class StudyRun {
                      {"name", study_.name},
                      {"text", study_.text},
                      {"command", arguments_.command_line}});
-    for (const Request& request : study_.requests) listing_["runs"].push_back(listing_of(request.record));
+    for (const Request& request : study_.requests) listing_["runs"].push_back(results::listing_of(request.record));
     fs::create_directories(store_.record_path("").parent_path());
     say_what_changes();
     store_.set_study(listing_);

@@ -5,7 +5,7 @@
 
 #include "harness/commands/commands.hpp"
 #include "problems/error.hpp"
-#include "results/report.hpp"
+#include "results/page.hpp"
 #include "results/store.hpp"
 
 namespace pdetrial::harness {

@@ -8,10 +8,9 @@
 #include "harness/executors/worker.hpp"
 #include "harness/export.hpp"
 #include "harness/outputs.hpp"
-#include "problems/data_files.hpp"
 #include "problems/error.hpp"
 #include "problems/parser.hpp"
-#include "results/formats.hpp"
+#include "results/escaping.hpp"
 
 namespace pdetrial::harness {
 namespace {
@@ -86,7 +85,7 @@ void store_run(const Json& record, const results::Store& store) {
     study = {{"format", results::format_version}, {"name", record.at("problem")}, {"runs", Json::array()}};
   Json& runs = study["runs"];
   if (std::none_of(runs.begin(), runs.end(), [&](const Json& run) { return run.at("id") == record.at("id"); }))
-    runs.push_back(listing_of(record));
+    runs.push_back(results::listing_of(record));
   store.set_study(study);
   const results::Merged merged = results::merge({store.folder()});
   update_outputs(merged, results::make_report(merged.study, merged.records), store.folder(), false);
@@ -143,29 +142,6 @@ int solve(const SolveArguments& arguments) {
   }
   if (lock) store_run(*record, results::Store(arguments.out));
   return results::is_ok(*record) ? exit_done : exit_run_failed;
-}
-
-int eval(const EvalArguments& arguments) {
-  if (arguments.points.empty() && arguments.exports.empty()) throw InputError("eval needs --points or --export");
-  for (const std::string& file : arguments.exports) require_export_format(file);
-  for (const std::string& file : arguments.exports) {
-    std::error_code missing;
-    if (fs::equivalent(file, arguments.points, missing))
-      throw InputError("--export {} would overwrite the points; their values go to standard output", file);
-  }
-  const Json record = results::read_record(arguments.record);
-  const fs::path folder = fs::canonical(arguments.record).parent_path().parent_path();
-  if (!fs::exists(folder / text_of(record.at("problem_file"))))
-    throw InputError("'{}' must lie in the runs/ of its output folder, which holds its problem and solution",
-                     arguments.record);
-  const problems::Case subject = case_of(record, folder);
-  const Matrix points = arguments.points.empty()
-                            ? Matrix()
-                            : read_points(problems::TextFile::read(arguments.points), subject.problem.domain);
-  const auto solution = load_solution(record, subject, folder, arguments.trust);
-  if (points.size() > 0) fmt::print("{}", values_as_csv(*solution, subject.problem, points));
-  for (const std::string& file : arguments.exports) export_solution(*solution, subject.problem, file);
-  return exit_done;
 }
 
 }  // namespace pdetrial::harness

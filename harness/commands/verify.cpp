@@ -8,7 +8,7 @@
 #include "harness/execute.hpp"
 #include "harness/executors/worker.hpp"
 #include "harness/scoring/scorer.hpp"
-#include "results/formats.hpp"
+#include "results/escaping.hpp"
 #include "results/store.hpp"
 
 namespace pdetrial::harness {

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <indicators/progress_bar.hpp>
 
-#include "results/formats.hpp"
+#include "results/escaping.hpp"
 #include "solvers/monitor.hpp"
 
 namespace pdetrial::harness {

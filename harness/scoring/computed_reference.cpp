@@ -9,7 +9,7 @@
 #include "harness/registry.hpp"
 #include "problems/analysis.hpp"
 #include "problems/error.hpp"
-#include "results/store.hpp"
+#include "results/disk.hpp"
 
 namespace pdetrial::harness {
 namespace {
@@ -89,10 +89,10 @@ std::optional<ComputedReference> compute_reference(const problems::Case& subject
                         (digest(subject.hash() + fingerprint("shared") + fingerprint("fem") + fingerprint("fdm") +
                                 fingerprint("scorer")) +
                          ".cbor");
-  const Json cached = fs::exists(file) ? Json::from_cbor(problems::TextFile::read(file).text, true, false) : Json();
-  if (cached.is_object())
-    return {{open_method(find_method(cached.at("method"))).load(problem, cached.at("solution")), cached.at("error"),
-             cached.at("origin")}};
+  if (const auto cached = results::read_packed(file)) {
+    const solvers::Method& method = open_method(find_method(cached->at("method")));
+    return {{method.load(problem, cached->at("solution")), cached->at("error"), cached->at("origin")}};
+  }
 
   fmt::print(stderr, "{} has no exact solution; computing a reference\n", subject.name);
   const int degree = space_order(problem) > 2 ? 4 : problem.domain.space_dimension() == 3 ? 2 : 3;
@@ -100,14 +100,11 @@ std::optional<ComputedReference> compute_reference(const problems::Case& subject
        {Ladder{"fem", "degree", degree, degree}, Ladder{"fdm", "order", 4, 1}, Ladder{"fdm", "order", 2, 1}}) {
     auto reference = climb(ladder, problem, rule);
     if (!reference) continue;
-    std::string bytes;
-    Json::to_cbor({{"method", ladder.method},
-                   {"solution", reference->solution->save()},
-                   {"error", reference->error},
-                   {"origin", reference->origin}},
-                  bytes);
     try {
-      results::write_file(file, bytes);
+      results::write_packed(file, {{"method", ladder.method},
+                                   {"solution", reference->solution->save()},
+                                   {"error", reference->error},
+                                   {"origin", reference->origin}});
     } catch (const std::system_error& error) {
       fmt::print(stderr, "the reference is not cached: {}\n", error.what());
     }

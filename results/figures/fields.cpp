@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "results/formats.hpp"
+#include "results/escaping.hpp"
 
 namespace pdetrial::results {
 namespace {

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <set>
 
-#include "results/formats.hpp"
+#include "results/escaping.hpp"
 
 namespace pdetrial::results {
 namespace {

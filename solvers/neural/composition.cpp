@@ -1,9 +1,5 @@
 #include "solvers/neural/composition.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <ranges>
-
 #include "problems/calculus.hpp"
 
 namespace pdetrial::neural {
@@ -11,54 +7,50 @@ namespace {
 
 using problems::Op;
 
-/// The weights, by scaled axis, of the one combination in which pure second derivatives occur; none if there is none.
-std::map<int, double> summed_axes(const std::vector<Expr>& expressions, const Network& network) {
-  std::map<int, double> shared;
-  for (const Expr& expression : expressions) {
-    if (order_of(expression) > 2) return {};
-    std::map<int, std::map<int, double>> by_unknown;
-    for (const Expr& jet : jets_of(expression)) {
-      if (jet.order() < 2 || jet.derivative()[0] != jet.derivative()[1]) continue;
-      const Expr coefficient = partial(expression, jet);
-      if (!coefficient.is_constant()) return {};
-      const int axis = jet.derivative()[0];
-      by_unknown[jet.index()][axis] = coefficient.value() / std::pow(network.axes[axis].length(), 2);
-    }
-    for (auto& [unknown, weights] : by_unknown) {
-      const double largest =
-          std::ranges::max(weights | std::views::values, {}, [](double weight) { return std::abs(weight); });
-      for (auto& entry : weights) entry.second /= largest;
-      if (!shared.empty() && shared != weights) return {};
-      shared = weights;
-    }
+/// A derivative is its Taylor coefficient in the network's scaled coordinates times this.
+double scale_of(const Derivative& derivative, const Network& network) {
+  double scale = factorial_of(derivative);
+  for (const int axis : derivative) scale *= 2 / network.axes[axis].length();
+  return scale;
+}
+
+/// The sums through which an expression sees the unknowns: derivatives whose coefficients are in a fixed ratio share
+/// one. No coefficient shows what a comparison needs, so derivatives in comparisons are needed alone.
+void add_sums(const Expr& expression, const Network& network, std::vector<Channels::Sum>& sums) {
+  std::map<std::pair<int, Expr>, Channels::Sum> by_unknown_and_factor;
+  for (const Expr& jet : jets_of(expression)) {
+    const Expr coefficient = partial(expression, jet);
+    std::pair<double, Expr> split{1, coefficient};
+    if (coefficient.is_constant()) split = {coefficient.value(), 1};
+    if (coefficient.op() == Op::multiply && coefficient[0].is_constant())
+      split = {coefficient[0].value(), coefficient[1]};
+    by_unknown_and_factor[{jet.index(), split.second}][jet.derivative()] =
+        split.first * scale_of(jet.derivative(), network);
   }
-  return shared.size() > 1 ? shared : std::map<int, double>();
+  for (const auto& entry : by_unknown_and_factor) sums.push_back(entry.second);
+  for (const Expr& jet : find_all(problems::find_all({expression}, Op::less), Op::jet))
+    sums.push_back({{jet.derivative(), 1}});
 }
 
 }  // namespace
 
 Composition compose(const std::vector<Expr>& expressions, const Trial& trial, const Network& network) {
-  std::vector<Expr> strong;
+  std::vector<Channels::Sum> needed;
   std::vector<Expr> composed;
-  for (const Expr& expression : expressions)
-    composed.push_back(with_unknowns(strong.emplace_back(expand(expression)), trial.functions()));
-  const std::vector<Expr> jets = find_all(composed, Op::jet);
-  std::vector<Derivative> needed;
-  needed.reserve(jets.size());
-  for (const Expr& jet : jets) needed.push_back(jet.derivative());
-
-  Composition result{.channels = Channels(needed, summed_axes(strong, network)), .expressions = {}, .outputs = {}};
+  for (const Expr& expression : expressions) {
+    add_sums(expand(expression), network, needed);
+    composed.push_back(with_unknowns(expression, trial.functions()));
+  }
+  Composition result{
+      .channels = Channels(needed, static_cast<int>(network.axes.size())), .expressions = {}, .outputs = {}};
   const Channels& channels = result.channels;
   for (int column = 0; column < network.outputs * channels.size(); ++column)
     result.outputs.push_back(Expr::slot(trial.scalars + column));
   std::map<Expr, Expr> replacements;
-  for (const Expr& jet : jets) {
-    const int channel = channels.channel_of(jet.derivative());
-    // A sum may be put down to any one of its terms, since only the sum enters; the one of weight 1 takes it.
-    const auto taker = std::ranges::find(channels[channel], 1.0, &Channels::Sum::value_type::second);
-    double factor = taker->first == jet.derivative() ? factorial_of(jet.derivative()) : 0;
-    for (const int axis : jet.derivative()) factor *= 2 / network.axes[axis].length();
-    replacements[jet] = factor * result.outputs[jet.index() * channels.size() + channel];
+  for (const Expr& jet : find_all(composed, Op::jet)) {
+    const std::optional<int> channel = channels.channel_of(jet.derivative());
+    replacements[jet] =
+        channel ? scale_of(jet.derivative(), network) * result.outputs[jet.index() * channels.size() + *channel] : 0;
   }
   for (const Expr& expression : composed) result.expressions.push_back(substitute(expression, replacements));
   return result;

@@ -15,8 +15,8 @@ struct Composition {
   std::vector<Expr> outputs;
 };
 
-/// Puts the trial functions in place of the unknowns. Where second derivatives only occur in one fixed combination, as
-/// in a Laplacian or a wave operator, they share a channel.
+/// Puts the trial functions in place of the unknowns. Derivatives that only occur in a fixed combination, as in a
+/// Laplacian or in u_t - u_xx, share a channel.
 Composition compose(const std::vector<Expr>& expressions, const Trial& trial, const Network& network);
 
 }  // namespace pdetrial::neural

@@ -51,7 +51,17 @@ void complete_points(const Domain& domain, Options& options) {
   solvers::require_at_most(options.number("points"), 1e7, "training points");
 }
 
-void complete_training(Options& options) {
+double default_steps(const Recipe& recipe, const Options& options) {
+  const auto own = recipe.defaults.find("optimizer");
+  if (recipe.steps &&
+      (recipe.optimiser ||
+       options.is("optimizer", own == recipe.defaults.end() ? "adam" : solvers::to_string(own->second))))
+    return *recipe.steps;
+  if (options.is("optimizer", "adam") || options.is("optimizer", "sgd")) return 10000;
+  return options.is("optimizer", "lbfgs") ? 3000 : 300;
+}
+
+void complete_training(const Recipe& recipe, Options& options) {
   const bool mini_batches = options.is("optimizer", "adam") || options.is("optimizer", "sgd");
   if (options.has("steps") && options.has("epochs")) throw InputError("give steps or epochs, not both");
   if (options.has("optimizer") && !mini_batches) {
@@ -59,8 +69,7 @@ void complete_training(Options& options) {
       throw InputError("{} needs batch = all", options.word("optimizer"));
     if (options.has("learning_rate")) throw InputError("{} has no learning_rate", options.word("optimizer"));
   }
-  if (!options.has("epochs") && !options.has("max_seconds"))
-    options.suggest("steps", mini_batches ? 10000.0 : options.is("optimizer", "lbfgs") ? 3000.0 : 300.0);
+  if (!options.has("epochs") && !options.has("max_seconds")) options.suggest("steps", default_steps(recipe, options));
   options.suggest("batch", mini_batches ? solvers::Value(128.0) : "all");
   options.suggest("precision", mini_batches && options.number("lbfgs_steps") == 0 ? "float32" : "float64");
   if (mini_batches) options.suggest("learning_rate", options.is("optimizer", "adam") ? 5e-3 : 1e-4);
@@ -86,7 +95,7 @@ class NeuralMethod final : public solvers::Method {
   void complete(const Problem& problem, Options& options) const override {
     if (recipe_.complete) recipe_.complete(problem, options);
     complete_points(problem.domain, options);
-    complete_training(options);
+    complete_training(recipe_, options);
     if (recipe_.module && options.is("engine", "fused"))
       throw InputError("{} has an architecture of its own, which needs engine = torch", recipe_.name);
     if (options.is("device", "cuda") && options.is("engine", "fused"))

@@ -27,6 +27,8 @@ struct Recipe {
   std::string summary;
   /// Defaults of the shared options that differ for this method. An unset value is left to `complete`.
   solvers::Settings defaults{};
+  /// Steps of its default optimiser where the user sets no budget, in place of that optimiser's usual number.
+  std::optional<double> steps{};
   /// Options of its own.
   std::vector<solvers::Option> options{};
   /// Fills in defaults that depend on the problem, before the shared ones.

@@ -1,6 +1,7 @@
 #include <omp.h>
 
 #include "problems/calculus.hpp"
+#include "problems/parser.hpp"
 #include "solvers/neural/network_solution.hpp"
 #include "solvers/neural/objective.hpp"
 #include "tests/support/support.hpp"
@@ -143,4 +144,34 @@ TEST_CASE("channels are the derivatives of the network written out as an express
   const Expr wave = 3 * Expr::jet(0, {0, 0}) - 1e7 * Expr::jet(0, {1, 1});
   CHECK(compose({wave}, bare, network).channels.size() == 4);
   CHECK(difference(solution.evaluate(points, {wave}), evaluate(with_unknowns(wave, values), points)) < 1e-11);
+}
+
+TEST_CASE("derivatives that share channels give what they give one by one") {
+  const auto [text, channels] = GENERATE(table<std::string, int>({{"u_t + 3*u_x", 2},
+                                                                  {"u_t - 0.3*u_xx", 3},
+                                                                  {"u_t + u*u_x - 0.01*u_xx", 3},
+                                                                  {"u_t - lap(u) + u^3", 4},
+                                                                  {"u_t + u*u_x + u_xxx", 4},
+                                                                  {"u_tt + 2*u_xxxx", 6},
+                                                                  {"exp(x)*lap(u)", 4},
+                                                                  {"u_xx + 2*u_xy + 1e-9*u_yy", 4},
+                                                                  {"lap(lap(u))", 9},
+                                                                  {"lap(lap(u)) - u_y*lap(u_x) + u_x*lap(u_y)", 9},
+                                                                  {"lap(lap(u)) + u_xx*u_yy - u_xy^2", 9},
+                                                                  {"lap(u) + where(u_xx < 0, 1, 2)", 5},
+                                                                  {"x*u_xx + y*u_yy", 5}}));
+  CAPTURE(text);
+  const Expr e = expand(problems::parse_expression(
+      text, {.axes = {"x", "y", "t"}, .names = {{"u", [] { return Expr::jet(0); }}}, .normal = {}}));
+  const bool periodic = GENERATE(false, true);
+  const Network network{
+      {{"x", -1, 2, periodic}, {"y", 0, 0.7}, {"t", 0, 5}}, 3, 7, 1, GENERATE(Activation::tanh, Activation::sine)};
+  const Expr x = Expr::axis(0);
+  const Trial trial{.forms = {{x * Expr::axis(2), exp(x * Expr::axis(1)) * (1 + Expr::axis(2))}}, .built_in = {}};
+  CHECK(compose({e}, trial, network).channels.size() == channels);
+  Random random(5);
+  const NetworkSolution solution(network, trial, glorot_weights(network, random), {});
+  const Matrix points = Matrix::NullaryExpr(9, 3, [&] { return random.uniform(0, 0.7); });
+  const std::vector<Expr> jets = jets_of(e);
+  CHECK(difference(solution.evaluate(points, {e}), evaluate(e, points, jets, solution.evaluate(points, jets))) < 1e-11);
 }

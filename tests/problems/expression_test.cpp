@@ -62,8 +62,13 @@ TEST_CASE("expressions past the limits are refused") {
   };
   CHECK_THROWS_WITH(parsed(nested("sin", 50'000, "x")), ContainsSubstring("nested more than"));
   CHECK_THROWS_WITH(parsed(nested("lap", 25, "u")), ContainsSubstring("order above"));
-  CHECK_THROWS_WITH(parsed(nested("lap", 25, "exp(sin(x*y))")),
+  CHECK_THROWS_WITH(parsed(nested("lap", 25, "exp(sin(x*y))")), ContainsSubstring("order above"));
+  CHECK_THROWS_WITH(parsed("u_" + std::string(100'000, 'x')), ContainsSubstring("order above"));
+  CHECK_THROWS_WITH(parsed(nested("lap", 6, nested("sin", 30, "x*y"))),
                     ContainsSubstring("grows past") || ContainsSubstring("operations deep"));
+  std::string chain = "equation = 'u_xx = a0'\n[domain]\nx = [0, 1]\n[boundary]\nall = 'u = 0'\n[definitions]\n";
+  for (int i = 0; i < 20'000; ++i) chain += fmt::format("a{} = 'a{}'\n", i, i + 1);
+  CHECK_THROWS_WITH(case_from(chain), ContainsSubstring("nested in each other"));
 }
 
 TEST_CASE("derivatives agree with central differences") {

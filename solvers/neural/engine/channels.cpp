@@ -1,40 +1,95 @@
 #include "solvers/neural/engine/channels.hpp"
 
 #include <algorithm>
-#include <functional>
-#include <set>
+#include <cmath>
 
 namespace pdetrial::neural {
+namespace {
 
-Channels::Channels(const std::vector<Derivative>& needed, const std::map<int, double>& summed) {
-  std::set<std::pair<std::size_t, Derivative>> closure{{0, {}}};
-  const std::function<void(const Derivative&)> add = [&](const Derivative& derivative) {
-    if (!closure.emplace(derivative.size(), derivative).second) return;
-    for (const int axis : derivative) add(problems::reduced(derivative, axis));
-  };
-  Sum shared;
-  for (const auto& [axis, weight] : summed) {
-    shared[{axis, axis}] = weight;
-    add({axis});
+using Sum = Channels::Sum;
+
+/// Takes from `sum` the multiple of `other` that leaves it without `pivot`.
+void eliminate(Sum& sum, const Derivative& pivot, const Sum& other) {
+  if (!sum.contains(pivot)) return;
+  const double multiple = sum[pivot];
+  for (const auto& [derivative, weight] : other) {
+    constexpr double rounding = 1e-14;
+    const double taken = multiple * weight;
+    if (std::abs(sum[derivative] -= taken) <= rounding * std::abs(taken)) sum.erase(derivative);
   }
-  for (const Derivative& derivative : needed) {
-    if (!shared.contains(derivative)) add(derivative);
-  }
-  for (const auto& entry : closure) sums_.push_back({{entry.second, 1}});
-  if (!shared.empty()) sums_.push_back(shared);
-  for (int channel = 0; channel < size(); ++channel) {
-    for (const auto& term : sums_[channel]) channel_of_[term.first] = channel;
+}
+
+/// The least space that holds some sums and what Leibniz's rule makes of them, as a basis in reduced echelon form.
+/// The chain rule's recurrence needs sums of one degree, so each is split by degree first.
+class Closure {
+ public:
+  /// A derivative along the last axis has degree `last_degree`: 2 keeps u_t and u_xx together.
+  Closure(const std::vector<Sum>& needed, int axes, int last_degree) : axes_(axes), last_degree_(last_degree) {
+    add({{{}, 1}});
+    for (const Sum& sum : needed) {
+      std::map<int, Sum> by_degree;
+      for (const auto& term : sum) by_degree[degree_of(term.first)].insert(term);
+      for (const auto& part : by_degree) add(part.second);
+    }
   }
 
+  /// By degree and pivot.
+  [[nodiscard]] const std::map<std::pair<int, Derivative>, Sum>& basis() const { return basis_; }
+
+ private:
+  [[nodiscard]] int degree_of(const Derivative& derivative) const {
+    return static_cast<int>(std::ssize(derivative) + (last_degree_ - 1) * std::ranges::count(derivative, axes_ - 1));
+  }
+
+  void add(Sum sum) {
+    for (const auto& [key, known] : basis_) eliminate(sum, key.second, known);
+    std::erase_if(sum, [](const auto& term) { return term.second == 0; });
+    if (sum.empty()) return;
+    const auto [pivot, largest] = *std::ranges::max_element(sum, {}, [](auto& term) { return std::abs(term.second); });
+    for (auto& term : sum) term.second /= largest;
+    for (auto& known : basis_) eliminate(known.second, pivot, sum);
+    basis_[{degree_of(pivot), pivot}] = sum;
+    for (int axis = 0; axis < axes_; ++axis) {
+      Sum lowered;
+      for (const auto& [derivative, weight] : sum) {
+        if (std::ranges::count(derivative, axis) > 0) lowered[problems::reduced(derivative, axis)] = weight;
+      }
+      add(lowered);
+    }
+  }
+
+  int axes_;
+  int last_degree_;
+  std::map<std::pair<int, Derivative>, Sum> basis_;
+};
+
+}  // namespace
+
+Channels::Channels(const std::vector<Sum>& needed, int axes) {
+  Closure least(needed, axes, 1);
+  for (const int last_degree : {2, 3, 4}) {
+    if (Closure other(needed, axes, last_degree); other.basis().size() < least.basis().size()) least = std::move(other);
+  }
+  for (const auto& [key, sum] : least.basis()) {
+    degrees_.push_back(key.first);
+    pivots_.push_back(key.second);
+    sums_.push_back(sum);
+  }
   for (int left = 0; left < size(); ++left) {
     for (int right = 0; right < size(); ++right) {
       Derivative both;
-      std::ranges::merge(sums_[left].begin()->first, sums_[right].begin()->first, std::back_inserter(both));
-      const auto found = channel_of_.find(both);
-      if (found == channel_of_.end()) continue;
-      products_.push_back({left, right, found->second, left == 0 || right == 0 ? 1 : sums_[found->second].at(both)});
+      std::ranges::merge(pivots_[left], pivots_[right], std::back_inserter(both));
+      for (int result = 0; result < size(); ++result) {
+        if (const auto term = sums_[result].find(both); term != sums_[result].end())
+          products_.push_back({left, right, result, term->second});
+      }
     }
   }
+}
+
+std::optional<int> Channels::channel_of(const Derivative& derivative) const {
+  const auto found = std::ranges::find(pivots_, derivative);
+  return found == pivots_.end() ? std::nullopt : std::optional<int>(found - pivots_.begin());
 }
 
 double factorial_of(const Derivative& derivative) {

@@ -1,7 +1,3 @@
-// AVX-512, AVX2 and the baseline are enough; each further target costs build time.
-#define HWY_DISABLED_TARGETS \
-  (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2 | HWY_ALL_SVE | HWY_RVV)
-
 #include <omp.h>
 
 #include <algorithm>

@@ -33,7 +33,7 @@ struct Recurrences {
       const auto add = [&](Sums& sums, double factor) {
         sums[result].push_back({left * stride, right * stride, static_cast<T>(factor * weight)});
       };
-      const double share = static_cast<double>(channels.order(left)) / channels.order(result);
+      const double share = static_cast<double>(channels.degree(left)) / channels.degree(result);
       if (left > 0) add(value, share);
       if (activation == Activation::sine) {
         if (left > 0) add(slope, -share);

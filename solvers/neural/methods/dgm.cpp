@@ -56,11 +56,7 @@ Recipe dgm() {
   return {.name = "dgm",
           .summary = "The deep Galerkin method: a gated network, penalties, fresh random points",
           .defaults = {{"layers", 2.0}, {"width", 24.0}},
-          .complete =
-              [](const Problem&, solvers::Options& options) {
-                if (options.is("optimizer", "adam") && !options.has("epochs") && !options.has("max_seconds"))
-                  options.suggest("steps", 1500.0);
-              },
+          .steps = 1500,
           .fresh_points = true,
           .module = [](const Network& network) { return std::make_shared<GatedNetwork>(network); }};
 }

@@ -91,12 +91,9 @@ Recipe random_features() {
   return {.name = "random-features",
           .summary = "One hidden layer with fixed random weights; the output layer by least squares",
           .defaults = {{"layers", 1.0}, {"width", 400.0}},
+          .steps = 30,
           .options = {solvers::Option::positive(
               "spread", 1.5, "hidden weights and biases are uniform within this bound, on inputs in [-1, 1]")},
-          .complete =
-              [](const Problem&, Options& options) {
-                if (!options.has("epochs") && !options.has("max_seconds")) options.suggest("steps", 30.0);
-              },
           .sampler = gauss_points,
           .initial_weights =
               [](const Network& network, const Options& options, Random& random) {

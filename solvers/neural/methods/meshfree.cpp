@@ -17,12 +17,6 @@ std::vector<Term> p_norm_terms(const LossContext& context) {
   return terms;
 }
 
-/// Sigmoid networks this small are still gaining digits after the usual few hundred steps.
-void train_longer(const Problem& /*problem*/, solvers::Options& options) {
-  if (options.is("optimizer", "gauss-newton") && !options.has("epochs") && !options.has("max_seconds"))
-    options.suggest("steps", 1000.0);
-}
-
 }  // namespace
 
 Recipe meshfree() {
@@ -33,9 +27,9 @@ Recipe meshfree() {
       .summary = "The mesh-free paper's sigmoid network on grid points, with a lift from the boundary data",
       .defaults =
           {{"activation", "sigmoid"}, {"optimizer", "gauss-newton"}, {"layers", 2.0}, {"width", 16.0}, {"grid", {}}},
+      .steps = 1000,  // sigmoid networks this small are still gaining digits after the usual few hundred
       .options = {norm, Option::word("lift", {"boundary", "exact"},
                                      "exact hands over the exact solution, as the paper does; such runs are labelled")},
-      .complete = train_longer,
       .conditions = Conditions::linear_in_time,
       .loss = p_norm_terms,
       .reported_loss =

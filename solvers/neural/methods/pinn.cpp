@@ -7,8 +7,6 @@
 namespace pdetrial::neural {
 namespace {
 
-using solvers::Options;
-
 constexpr int refinements = 10;
 constexpr int candidates_per_point = 50;
 
@@ -44,10 +42,7 @@ Recipe pinn() {
   return {.name = "pinn",
           .summary = "A physics-informed network: penalties, fixed random points, Adam and then L-BFGS",
           .defaults = {{"lbfgs_steps", 2000.0}},
-          .complete = [](const Problem&, Options& options) {
-            if (options.is("optimizer", "adam") && !options.has("epochs") && !options.has("max_seconds"))
-              options.suggest("steps", 5000.0);
-          }};
+          .steps = 5000};
 }
 
 Recipe pinn_rar() {

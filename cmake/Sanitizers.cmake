@@ -1,0 +1,11 @@
+# ./dev fuzz and ./dev sanitize set this, and build with Clang.
+set(PDETRIAL_SANITIZER "" CACHE STRING "address, which brings the checks for undefined behaviour too, or thread")
+if(PDETRIAL_SANITIZER STREQUAL address)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+  # The libraries that hold parsers tell libFuzzer which branches an input takes.
+  set(fuzzed_libraries problems results harness)
+elseif(PDETRIAL_SANITIZER STREQUAL thread)
+  add_compile_options(-fsanitize=thread)
+  add_link_options(-fsanitize=thread)
+endif()
