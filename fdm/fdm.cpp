@@ -51,6 +51,7 @@ void add_equation(const Problem& problem, const Grid& grid, int unknown, int ord
     stencils.reserve(line.nodes());
     for (int node = 0; node < line.nodes(); ++node) stencils.push_back(line.staggered(node, order));
     std::vector<Contribution> at_middles;
+    at_middles.reserve(at_nodes.size() * order);
     for (const Contribution& at_node : at_nodes) {
       const Stencil& stencil = stencils[at_node.place[axis] / 2];
       for (int k = 0; k < std::ssize(stencil.weights); ++k) {

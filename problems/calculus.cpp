@@ -14,13 +14,17 @@ namespace {
 
 constexpr std::size_t max_nodes = 500'000;
 
+void require_few(std::size_t nodes) {
+  if (nodes > max_nodes) throw InputError("the expression grows past {} operations", max_nodes);
+}
+
 /// Computes `step(node, recurse)` once for each distinct node that it reaches.
 template <class Step>
 Expr memoised(const Expr& root, const Step& step) {
   std::unordered_map<std::uint64_t, Expr> done;
   const std::function<Expr(const Expr&)> recurse = [&](const Expr& e) {
     if (const auto found = done.find(e.id()); found != done.end()) return found->second;
-    if (done.size() > max_nodes) throw InputError("the expression grows past {} operations", max_nodes);
+    require_few(done.size());
     return done.emplace(e.id(), step(e, recurse)).first->second;
   };
   return recurse(root);
@@ -63,12 +67,16 @@ Expr slope(const Expr& e, int operand) {
 /// The chain rule, down to the nodes whose derivative `known` gives.
 template <class Known>
 Expr chain_rule(const Expr& root, const Known& known) {
+  std::size_t made = 0;
   return memoised(root, [&](const Expr& e, const auto& derivative_of) -> Expr {
     if (const std::optional<Expr> result = known(e)) return *result;
     if (e.op() == Op::select) return select(e[0], derivative_of(e[1]), derivative_of(e[2]));
     Expr sum;
     for (int i = 0; i < std::ssize(e.operands()); ++i) {
-      if (const Expr inner = derivative_of(e[i]); !inner.is(0)) sum += slope(e, i) * inner;
+      const Expr inner = derivative_of(e[i]);
+      if (inner.is(0)) continue;
+      sum += slope(e, i) * inner;
+      require_few(++made);
     }
     return sum;
   });

@@ -50,7 +50,7 @@ bool continues_name(char c) { return is_letter(c) || is_digit(c) || c == '_'; }
 /// Keeps the derivative unexpanded where the divergence form says more than the product rule would.
 Expr derivative_of(const Expr& e, int axis) {
   const auto varies = [&](const Expr& jet) { return !partial(e, jet).is_constant(); };
-  const bool keep = e.has(Op::diff) || !e.is_smooth() || std::ranges::any_of(jets_of(e), varies);
+  const bool keep = e.has(Op::diff) || !e.is_smooth() || (e.has(Op::jet) && std::ranges::any_of(jets_of(e), varies));
   return keep ? Expr::diff(e, axis) : differentiate(e, axis);
 }
 
@@ -67,7 +67,7 @@ class Parser {
 
   Relation relation() {
     Relation result{.left = sum(), .right = std::nullopt};
-    if (!take("==") && !take("=")) fail("expected '=' between two sides");
+    if (!take("==") && !take("=")) fail_expecting("'=' between two sides");
     if (!take_word("exact")) result.right = sum();
     finish();
     return result;
@@ -106,13 +106,21 @@ class Parser {
 
   bool take_word(std::string_view word) { return next_word() == word && take(word); }
 
+  bool take_minus() { return take("-") || take("−") || take("–"); }
+
+  [[noreturn]] void fail_expecting(std::string_view wanted) {
+    const bool is_symbol = static_cast<unsigned char>(peek()) >= 0x80;
+    fail(fmt::format("expected {}{}", wanted,
+                     is_symbol ? "; write symbols in plain letters, as in nu, sqrt(x), u^4, u_x and lap(u)" : ""));
+  }
+
   void expect(std::string_view token) {
-    if (!take(token)) fail(fmt::format("expected '{}'", token));
+    if (!take(token)) fail_expecting(fmt::format("'{}'", token));
   }
 
   void finish() {
     peek();
-    if (at_ < text_.size()) fail("expected an operator or the end of the expression");
+    if (at_ < text_.size()) fail_expecting("an operator or the end of the expression");
   }
 
   Expr either() {
@@ -147,7 +155,7 @@ class Parser {
     while (true) {
       if (take("+")) {
         result += product();
-      } else if (take("-") || take("−")) {
+      } else if (take_minus()) {
         result -= product();
       } else {
         return result;
@@ -158,7 +166,7 @@ class Parser {
   Expr product() {
     Expr result = signed_power();
     while (true) {
-      if (take("*") || take("·") || take("×")) {
+      if (take("*") || take("·") || take("⋅") || take("×")) {
         result *= signed_power();
       } else if (take("/")) {
         const Expr divisor = signed_power();
@@ -175,7 +183,7 @@ class Parser {
     if (++scope_.nesting > max_nesting_through_names)
       fail(fmt::format("definitions are nested in each other more than {} deep", max_nesting_through_names));
     Expr result;
-    if (take("-") || take("−")) {
+    if (take_minus()) {
       result = -signed_power();
     } else if (take("+")) {
       result = signed_power();
@@ -212,7 +220,7 @@ class Parser {
     }
     if (is_digit(peek()) || peek() == '.') return number();
     if (take("π")) return std::numbers::pi;
-    if (!is_letter(peek())) fail("expected a number, a name or '('");
+    if (!is_letter(peek())) fail_expecting("a number, a name or '('");
     for (const std::string_view module : {"np.", "numpy.", "math.", "torch."}) take(module);
     const std::string_view name = next_word();
     const std::size_t start = at_;

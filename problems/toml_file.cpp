@@ -8,8 +8,9 @@ toml::table parse_toml(const TextFile& file) {
   try {
     return toml::parse(file.text, file.path.string());
   } catch (const toml::parse_error& error) {
-    throw LocatedError("{}, line {}: not valid TOML (UTF-8): {}", file.path.string(), error.source().begin.line,
-                       error.description());
+    const bool curly = file.text.find("“") != std::string::npos || file.text.find("‘") != std::string::npos;
+    throw LocatedError("{}, line {}: not valid TOML (UTF-8): {}{}", file.path.string(), error.source().begin.line,
+                       error.description(), curly ? "; the file has curly quotes, and text needs straight ones" : "");
   }
 }
 

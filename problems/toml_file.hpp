@@ -1,12 +1,11 @@
 #pragma once
 
-#include <toml++/toml.h>
-
 #include <string>
 #include <vector>
 
 #include "problems/error.hpp"
 #include "problems/files.hpp"
+#include "problems/toml_library.hpp"
 
 /// Typed access to TOML, where every failure is an InputError that gives the file and line.
 namespace pdetrial::problems {

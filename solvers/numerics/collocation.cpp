@@ -99,6 +99,7 @@ Basis basis_for(const Grid& grid, const Expr& jet, int accuracy, const std::vect
   std::vector<double>& tables = basis.tables[split(jet.derivative(), grid.dimension()).space];
   std::map<Place, int> table_of_kinds;
   const int first_dof = grid.first_dof(jet.index() % grid.unknowns());
+  basis.table_of_site.reserve(sites.size());
   basis.dofs.reserve(sites.size() * basis.width);
   for (const Site& site : sites) {
     const Place& place = site.contribution.place;
@@ -134,6 +135,7 @@ Block stencil_block(const Grid& grid, const Expr& expression, int accuracy,
               .weights = Vector(std::ssize(sites)),
               .tests = {{expression, 0, {}}}};
   std::vector<int> rows;
+  rows.reserve(sites.size());
   for (Index i = 0; i < std::ssize(sites); ++i) {
     for (int axis = 0; axis < grid.dimension(); ++axis) block.points(i, axis) = sites[i].point[axis];
     block.weights[i] = sites[i].contribution.weight;
@@ -185,6 +187,7 @@ Discretisation collocate_conditions(const Problem& problem, const std::shared_pt
 
 std::vector<Contribution> equation_rows(const Grid& grid, const Discretisation& discretisation, int unknown) {
   std::vector<Contribution> rows;
+  rows.reserve(grid.count(unknown));
   const int first = grid.first_dof(unknown);
   for (int node = 0; node < grid.count(unknown); ++node) {
     if (!discretisation.holds_condition[first + node]) rows.push_back({place_of(grid, node), first + node, 1});

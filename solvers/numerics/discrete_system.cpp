@@ -140,9 +140,20 @@ Vector DiscreteSystem::residual(const State& state) {
   return sums.rowwise().sum();
 }
 
+std::size_t DiscreteSystem::most_entries() const {
+  std::size_t count = 0;
+  for (const Compiled& part : parts_) {
+    for (const auto& [pair, couplings] : part.couplings)
+      count += part.block.bases[pair.first].dofs.size() * part.block.bases[pair.second].width;
+  }
+  return count;
+}
+
 SparseMatrix DiscreteSystem::jacobian(const State& state, double rate) const {
   using Entry = Eigen::Triplet<double, int>;
   std::vector<std::vector<Entry>> entries(omp_get_max_threads());
+  // Growing these lists would touch twice the memory, and first touches are a quarter of a large solve.
+  for (auto& share : entries) share.reserve(most_entries() / entries.size() + most_entries() / 16);
   const std::array<double, 3> by_time_order{1, rate, rate * rate};
   for (const Compiled& part : parts_) {
     const Block& block = part.block;

@@ -57,6 +57,8 @@ class DiscreteSystem {
     problems::Program partials{};
   };
 
+  /// Of the Jacobian, before those in one place are summed.
+  [[nodiscard]] std::size_t most_entries() const;
   void compile(Compiled& part, int space_dimension);
   /// Calls `use(first_site, sites, outputs, thread)` for runs of sites, with the weighted outputs of `program` there.
   template <class Use>

@@ -171,6 +171,21 @@ TEST_CASE("every built-in method keeps the contract") {
              ContainsSubstring("keeps the contract"));
 }
 
+TEST_CASE("damage to a stored solution or to study.json is noticed") {
+  const Workspace here;
+  here.write("points.csv", "x,t\n0.3,0.6\n");
+  const std::string id = Json::parse(here.must("solve heat --method fdm --grid 9 --out o --json"))["id"];
+  std::string bytes = text_in(here / "o/solutions" / (id + ".cbor"));
+  bytes[bytes.size() - 40] ^= 1;  // one bit of a nodal value
+  here.write("o/solutions/" + id + ".cbor", bytes);
+  CHECK_THAT(here.refusal("eval --points points.csv o/runs/" + id + ".json"), ContainsSubstring("is damaged"));
+
+  here.write("o/study.json", R"({"format": 1, "runs": [{"id": 7}]})");
+  const harness::Finished report = here.run("report o --format md");
+  CHECK_THAT(report.errors, ContainsSubstring("study.json is damaged: its 'runs.id'"));
+  CHECK_THAT(report.output, ContainsSubstring("1 runs"));
+}
+
 TEST_CASE("a folder of format 1 always opens") {
   const Workspace here;
   fs::copy(source_folder / "tests/format-1", here / "old", fs::copy_options::recursive);

@@ -35,6 +35,7 @@ TEST_CASE("expressions follow the usual precedence") {
                                                                   {"where(x < 3 or x > 4, 5, 6)", 6},
                                                                   {"where(x >= 3 and x < 4, 5, 6)", 5},
                                                                   {"−x² × 2", -18},
+                                                                  {"2⋅x – 1", 5},
                                                                   {"np.cos(π)", -1}}));
   CAPTURE(text);
   CHECK_THAT(at(parsed(text), 3), WithinRel(value, 1e-15));
@@ -50,6 +51,8 @@ TEST_CASE("a bad expression is refused with its column and cause") {
                                                                        {"sinn(x)", "did you mean 'sin'"},
                                                                        {"x +", "expected a number"},
                                                                        {"atan2(x)", "takes 2"},
+                                                                       {"ν*u", "plain letters"},
+                                                                       {"u⁴ + 1", "plain letters"},
                                                                        {"1,5", "expected an operator"}}));
   CHECK_THROWS_WITH(parsed(text), ContainsSubstring(cause));
 }

@@ -64,6 +64,15 @@ TEST_CASE("other mistakes are refused too") {
   CHECK_THROWS_WITH(case_from(text), ContainsSubstring(cause));
 }
 
+TEST_CASE("what is not TOML is refused with its line") {
+  const auto [text, cause] = GENERATE(table<std::string, std::string>({{"ν = 1", "saw 'ν'"},
+                                                                       {"a =é", "value"},
+                                                                       {"[!", "key"},
+                                                                       {"[[=", "key"},
+                                                                       {"equation = “u = 0”", "curly quotes"}}));
+  CHECK_THROWS_WITH(case_from("\n" + text), ContainsSubstring("line 2") && ContainsSubstring(cause));
+}
+
 TEST_CASE("sound problems pass the checks, and are solved") {
   const std::string text =
       GENERATE("equation = 'u_t + u_x = 0'\ninitial = 'u = sin(3*x)'\nexact = 'sin(3*(x - t))'" + rod +
