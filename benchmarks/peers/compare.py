@@ -16,6 +16,8 @@ from typing import Any
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
 BIN = ROOT / "build/bin"
+# pdetrial keeps the memory that it frees. Told to do the same, JAX and PyTorch are up to twice as fast.
+os.environ.update(MALLOC_MMAP_MAX_="0", MALLOC_TRIM_THRESHOLD_=str(2**40))
 
 
 def output_of(*command: object) -> Any:

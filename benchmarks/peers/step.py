@@ -151,21 +151,27 @@ def time_jax() -> tuple[float, float]:
 
     def timed(derivatives: Any) -> tuple[float, float]:
         adam, weights = optax.adam(1e-3), jax.tree.map(jnp.asarray, start)
-        state, data = [weights, adam.init(weights), 0], (jnp.asarray(points), jnp.asarray(source))
+        state: list[Any] = [(weights, adam.init(weights)), None]
+        data = jnp.asarray(points), jnp.asarray(source)
 
         @jax.jit
         def update(weights: Any, moments: Any, at: Any, load: Any) -> Any:
-            value, gradient = jax.value_and_grad(lambda w: (residual(derivatives(w, at), load) ** 2).mean())(weights)
-            change, moments = adam.update(gradient, moments)
-            return optax.apply_updates(weights, change), moments, value
+            def one(carried: Any, _: None) -> Any:
+                loss = jax.value_and_grad(lambda w: (residual(derivatives(w, at), load) ** 2).mean())
+                value, gradient = loss(carried[0])
+                change, moments = adam.update(gradient, carried[1])
+                return (optax.apply_updates(carried[0], change), moments), value
 
-        def step() -> None:
-            state[:] = jax.block_until_ready(update(state[0], state[1], *data))
+            return jax.lax.scan(one, (weights, moments), length=per_call)
 
-        step()
-        value = float(state[2])
-        return median_seconds(step), value
+        def call() -> None:
+            state[:] = jax.block_until_ready(update(*state[0], *data))
 
+        call()
+        value = float(state[1][0])
+        return median_seconds(call) / per_call, value
+
+    per_call = 20 if count * width < 100_000 else 2  # steps, which keeps Python's dispatch off the clock
     forms: list[Any] = [by_channels, functools.partial(by_channels, stacked=True)]
     if problem != "biharmonic":
         forms += [by_jvp, in_closed_form]

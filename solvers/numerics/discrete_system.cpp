@@ -52,7 +52,7 @@ void DiscreteSystem::compile(Compiled& part, int space_dimension) {
     for (int trial = 0; trial < std::ssize(block.trials); ++trial) {
       const Expr slope = partial(coefficient, block.trials[trial].jet);
       if (slope.is(0)) continue;
-      part.couplings[{basis, block.trials[trial].basis}].push_back({test, trial, static_cast<int>(partials.size())});
+      part.couplings[{basis, block.trials[trial].basis}][trial].push_back({test, static_cast<int>(partials.size())});
       partials.push_back(slope);
       jacobian_uses_time_ = jacobian_uses_time_ || depends_on(slope, time);
     }
@@ -166,12 +166,15 @@ SparseMatrix DiscreteSystem::jacobian(const State& state, double rate) const {
         Matrix tested(rows.width, per_site);
         for (Index site = first; site < first + count; ++site) {
           local.setZero();
-          for (const auto& [test, trial, column] : couplings) {
+          for (const auto& [trial, with_tests] : couplings) {
             using Table = Eigen::Map<const Matrix>;
-            tested = Table(table_at(block, rows, part.tests[test].tables, site), rows.width, per_site) *
-                     (by_time_order[part.trials[trial].time_order] *
-                      outputs.col(column).segment((site - first) * per_site, per_site))
-                         .asDiagonal();
+            tested.setZero();
+            for (const auto& [test, column] : with_tests) {
+              tested += Table(table_at(block, rows, part.tests[test].tables, site), rows.width, per_site) *
+                        (by_time_order[part.trials[trial].time_order] *
+                         outputs.col(column).segment((site - first) * per_site, per_site))
+                            .asDiagonal();
+            }
             local += tested.lazyProduct(
                 Table(table_at(block, columns, part.trials[trial].tables, site), columns.width, per_site).transpose());
           }

@@ -42,15 +42,14 @@ class DiscreteSystem {
     /// The derivative of a test's coefficient by a trial's jet, which is column `column` of `partials`.
     struct Coupling {
       int test;
-      int trial;
       int column;
     };
 
     Block block;
     std::vector<Operator> trials{};
     std::vector<Operator> tests{};
-    /// By pair of test basis and trial basis.
-    std::map<std::pair<int, int>, std::vector<Coupling>> couplings{};
+    /// By pair of test basis and trial basis, then by trial: the tests that share a trial share one product.
+    std::map<std::pair<int, int>, std::map<int, std::vector<Coupling>>> couplings{};
     /// What depends on position alone. The programs' inputs are the jets, the time, and these columns.
     Matrix fixed{};
     problems::Program coefficients{};

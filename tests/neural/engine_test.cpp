@@ -175,3 +175,14 @@ TEST_CASE("derivatives that share channels give what they give one by one") {
   const std::vector<Expr> jets = jets_of(e);
   CHECK(difference(solution.evaluate(points, {e}), evaluate(e, points, jets, solution.evaluate(points, jets))) < 1e-11);
 }
+
+TEST_CASE("units are right to rounding at any size of input, and pass on what is not a number") {
+  const Activation activation = GENERATE(Activation::tanh, Activation::sigmoid);
+  const Network network{{{"x", -1, 1}}, 1, 1, 1, activation};
+  const NetworkSolution unit(network, {.forms = {{0, 1}}, .built_in = {}}, Eigen::Vector4d(1, 0, 1, 0), {});
+  const Vector inputs = Vector::LinSpaced(4001, -12, 12).array().sinh();
+  const Vector expected =
+      activation == Activation::tanh ? Vector(inputs.array().tanh()) : Vector(0.5 + 0.5 * (inputs / 2).array().tanh());
+  CHECK(difference(unit.evaluate(inputs, {Expr::jet(0)}), expected) < 1e-15);
+  CHECK(std::isnan(unit.evaluate(Matrix{{NAN}}, {Expr::jet(0)})(0, 0)));
+}
