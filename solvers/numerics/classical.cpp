@@ -210,7 +210,11 @@ solvers::Outcome solve_classical(const solvers::Task& task, Discretisation discr
   } else {
     solve_from_either_start(problem, space, scale, system, newton, state.rates[0]);
     levels.values = state.rates[0].head(space.size());
-    outcome.rounding = std::max(newton.last_correction(), Eigen::NumTraits<double>::epsilon());
+    // Corrections show the noise of rounding, but not the bias from rounded weights. That grows about as the square
+    // root of the condition number.
+    const double bias =
+        Eigen::NumTraits<double>::epsilon() * std::pow(task.options.number("grid") - 1, space_order(problem) / 2.0);
+    outcome.rounding = std::max(newton.last_correction(), bias);
   }
   outcome.solution = std::make_shared<NodalSolution>(discretisation.space, std::move(levels));
   outcome.expected_order = discretisation.space_order;

@@ -171,8 +171,10 @@ TEST_CASE("a record says when rounding dominates") {
   CHECK(solve("biharmonic", "fem", {{"grid", 9}})["caveats"].empty());
   const std::string beam =
       "equation = 'u_xxxx = exact'\nexact = 'sin(3*x)'" + interval + "all = ['u = exact', 'u_x = exact']";
-  for (const auto& [method, settings] :
-       {std::pair("fem", Json{{"grid", 400}}), {"fdm", Json{{"grid", 2500}, {"order", 4}}}}) {
+  for (const auto& [method, settings] : {std::pair("fem", Json{{"grid", 300}}),
+                                         {"fem", Json{{"grid", 400}}},
+                                         {"fem", Json{{"grid", 800}}},
+                                         {"fdm", Json{{"grid", 2500}, {"order", 4}}}}) {
     const Json record = solve(beam, method, settings);
     CAPTURE(record["error"], record["rounding"], record["message"]);
     CHECK(record["caveats"] == Json{"rounding"});
