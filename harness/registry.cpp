@@ -42,7 +42,7 @@ std::unique_ptr<Method> load(const Json& source) {
     require_same_version(source["library"].get<std::string>());
     return from_library(source["library"].get<std::string>(), name);
   }
-  if (classical_methods.contains(name)) return classical_methods.at(name)();
+  if (is_classical(name)) return classical_methods.at(name)();
   return from_library(installed_prefix() / "lib" / "libpdetrial_neural.so", name);
 }
 
@@ -55,10 +55,12 @@ const std::vector<std::string>& built_in_methods() {
   return names;
 }
 
+bool is_classical(const std::string& name) { return classical_methods.contains(name); }
+
 Json find_method(const std::string& name, const fs::path& base) {
   if (std::ranges::count(built_in_methods(), name) > 0) {
     return {{"name", name},
-            {"code", digest(fingerprint("shared") + fingerprint(classical_methods.contains(name) ? name : "neural"))}};
+            {"code", digest(fingerprint("shared") + fingerprint(is_classical(name) ? name : "neural"))}};
   }
   if (!name.empty() && fs::exists(base / name)) return source_at(fs::canonical(base / name));
   if (fs::path(name).has_parent_path()) throw InputError("there is no method's folder at '{}'", (base / name).string());

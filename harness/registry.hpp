@@ -9,6 +9,8 @@
 namespace pdetrial::harness {
 
 const std::vector<std::string>& built_in_methods();
+/// Of a built-in name. It loads no library.
+bool is_classical(const std::string& name);
 
 /// The source of a built-in name, or of a method's folder or library at a path from `base`. A C++ folder is built
 /// first.

@@ -63,6 +63,13 @@ bool declares(const std::vector<solvers::Option>& options, std::string_view name
   return std::ranges::count(options, name, &solvers::Option::name) > 0;
 }
 
+/// In each title too, since a table's file may travel alone.
+void mark_as_quick(Json& presentation) {
+  presentation["protocol"] = "A quick pass, with training cut short: its errors are not the study's.";
+  for (Json& table : presentation["tables"])
+    table["title"] = results::text_of(table.value("title", table.at("name"))) + " (quick pass, training cut short)";
+}
+
 class StudyReader {
  public:
   StudyReader(const problems::TextFile& file, const StudyChanges& changes)
@@ -83,8 +90,7 @@ class StudyReader {
     study_.slurm = json_of(problems::table_at(root_, "slurm"));
     for (const toml::node* node : items_of(&problems::required(root_, "methods"))) add_entry(as_table(*node));
     for (const std::string& name : changes_.added_methods) add_like_template(name);
-    if (changes_.quick)
-      study_.presentation["protocol"] = "A quick pass, with training cut short: its errors are not the study's.";
+    if (changes_.quick) mark_as_quick(study_.presentation);
     if (study_.requests.empty()) fail_at(root_, "the study has no runs");
     check_names(study_.presentation, study_.requests);
     // Runs of one problem follow each other, so that a worker loads it once.

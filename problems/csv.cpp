@@ -41,6 +41,28 @@ bool is_comment(const std::string& line) {
   return line.starts_with('%') || (line.starts_with('#') && std::isupper(static_cast<unsigned char>(line[1])) == 0);
 }
 
+bool looks_numeric(const std::string& cell) { return cell.find_first_not_of("0123456789+-.,eE") == std::string::npos; }
+
+/// As in 1,500 or 12.000.
+bool may_group_thousands(std::string_view cell, char mark) {
+  cell.remove_prefix(std::min(cell.size(), cell.find_first_not_of("+-")));
+  const std::size_t at = cell.find(mark);
+  return at >= 1 && at <= 3 && cell[0] != '0' && cell.size() == at + 4 &&
+         cell.find_first_of("eE") == std::string_view::npos;
+}
+
+/// The marks that a table uses for decimals: those that some cell shows to be one or, failing that, the usual one.
+std::string decimal_marks_of(const std::vector<std::vector<std::string>>& rows, char separator) {
+  std::string marks;
+  for (const char mark : {'.', ','}) {
+    const auto shows = [&](const std::string& cell) {
+      return cell.find(mark) != std::string::npos && looks_numeric(cell) && !may_group_thousands(cell, mark);
+    };
+    if (std::ranges::any_of(rows, [&](const auto& row) { return std::ranges::any_of(row, shows); })) marks += mark;
+  }
+  return !marks.empty() ? marks : separator == ';' ? "," : ".";
+}
+
 char separator_of(const std::string& header) {
   for (const char candidate : {'\t', ';', ',', '|'}) {
     if (header.find(candidate) != std::string::npos) return candidate;
@@ -72,8 +94,10 @@ NumberTable::NumberTable(const TextFile& file, const std::vector<std::string>& e
     }
   }
   if (separator == 0)
-    throw InputError("{}: no header (in UTF-8) names the columns {}", path_, fmt::join(expected, ", "));
+    throw InputError("{}: no header names the columns {}; names stand alone, without units, and the file is UTF-8",
+                     path_, fmt::join(expected, ", "));
   if (rows_.empty()) throw InputError("{}: there are no rows under the header", path_);
+  decimal_marks_ = decimal_marks_of(rows_, separator);
 }
 
 Index NumberTable::find(const std::string& name) const {
@@ -95,6 +119,11 @@ double NumberTable::number(Index row, Index column) const {
   const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), value);
   if (error != std::errc() || end != cell.data() + cell.size() || !std::isfinite(value)) {
     throw InputError("{}: '{}' in column '{}' is not a finite number", location_of(row), typed, header_[column]);
+  }
+  if (const std::size_t mark = typed.find_first_of(".,");
+      mark != std::string::npos && decimal_marks_.find(typed[mark]) == std::string::npos) {
+    throw InputError("{}: '{}' may be {} or {}; write numbers without thousands separators, and with one decimal mark",
+                     location_of(row), typed, value, std::round(1000 * value));
   }
   return value;
 }

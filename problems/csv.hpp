@@ -18,7 +18,8 @@ class NumberTable {
 
   /// Names match in any letter case, unless the header has the very same one.
   [[nodiscard]] bool has(const std::string& name) const { return find(name) >= 0; }
-  /// Throws InputError, with the line, on a missing column or a cell that is not a finite number.
+  /// Throws InputError, with the line, on a missing column or a cell that is not a finite number, or
+  /// whose mark may be a thousands separator.
   [[nodiscard]] Matrix columns(const std::vector<std::string>& names) const;
   [[nodiscard]] const std::vector<std::string>& header() const { return header_; }
   /// "FILE, line N"
@@ -29,6 +30,7 @@ class NumberTable {
   [[nodiscard]] double number(Index row, Index column) const;
 
   std::string path_;
+  std::string decimal_marks_;
   std::vector<std::string> header_;
   std::vector<std::vector<std::string>> rows_;
   std::vector<int> lines_;

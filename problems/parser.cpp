@@ -41,7 +41,21 @@ const std::map<std::string, Function, std::less<>> functions{
     // Through abs, which tells the methods that these are continuous.
     {"min", {2, [](const Arguments& a) { return 0.5 * (a[0] + a[1] - abs(a[0] - a[1])); }}},
     {"max", {2, [](const Arguments& a) { return 0.5 * (a[0] + a[1] + abs(a[0] - a[1])); }}}};
+
+/// NumPy's spellings, and further functions. Their names stay free for parameters.
+const std::map<std::string, Function, std::less<>> unreserved_functions{
+    {"arcsin", native(Op::asin)}, {"arccos", native(Op::acos)}, {"arctan", native(Op::atan)},
+    {"arctan2", native(Op::atan2, 2)},
+    {"log2", {1, [](const Arguments& a) { return Expr::apply(Op::log, a) / std::numbers::ln2; }}},
+    {"log10", {1, [](const Arguments& a) { return Expr::apply(Op::log, a) / std::numbers::ln10; }}}};
 // clang-format on
+
+const Function* function_named(std::string_view name) {
+  for (const auto* table : {&functions, &unreserved_functions}) {
+    if (const auto found = table->find(name); found != table->end()) return &found->second;
+  }
+  return nullptr;
+}
 
 bool is_letter(char c) { return std::isalpha(static_cast<unsigned char>(c)) != 0; }
 bool is_digit(char c) { return std::isdigit(static_cast<unsigned char>(c)) != 0; }
@@ -111,7 +125,7 @@ class Parser {
   [[noreturn]] void fail_expecting(std::string_view wanted) {
     const bool is_symbol = static_cast<unsigned char>(peek()) >= 0x80;
     fail(fmt::format("expected {}{}", wanted,
-                     is_symbol ? "; write symbols in plain letters, as in nu, sqrt(x), u^4, u_x and lap(u)" : ""));
+                     is_symbol ? "; write symbols in plain letters, as in nu, sqrt(x), u_x and lap(u)" : ""));
   }
 
   void expect(std::string_view token) {
@@ -195,10 +209,23 @@ class Parser {
     return result;
   }
 
+  std::optional<double> superscript() {
+    constexpr std::array<std::string_view, 10> digits{"⁰", "¹", "²", "³", "⁴", "⁵", "⁶", "⁷", "⁸", "⁹"};
+    const auto next_digit = [&] { return std::ranges::find_if(digits, [&](auto digit) { return take(digit); }); };
+    const bool negative = take("⁻");
+    std::optional<double> value;
+    for (const auto* digit = next_digit(); digit != digits.end(); digit = next_digit())
+      value = 10 * value.value_or(0) + static_cast<double>(digit - digits.begin());
+    if (negative && !value) fail("expected a digit of the exponent");
+    return negative ? -*value : value;
+  }
+
   Expr power() {
     Expr result = atom();
-    if (take("²")) result = pow(result, 2);
-    if (take("³")) result = pow(result, 3);
+    if (const auto exponent = superscript()) result = finite(pow(result, *exponent));
+    if (peek() == '\'' || take("′") || take("″")) fail("write a derivative with its axis, as in u_x or u_xx");
+    if (peek() == '(' && result.op() == Op::jet)
+      fail("an unknown takes no arguments: write u, or u*(...) for a product; a condition's key says where it holds");
     if (take("^") || take("**")) result = finite(pow(result, signed_power()));
     const std::string_view word = next_word();
     if ((!word.empty() && word != "and" && word != "or") || peek() == '(' || text_.substr(at_).starts_with("π")) {
@@ -233,16 +260,28 @@ class Parser {
   }
 
   Expr number() {
+    std::string typed;
+    const std::size_t start = at_;
+    for (; at_ < text_.size() && (is_digit(text_[at_]) || text_[at_] == '.'); ++at_) typed += text_[at_];
+    for (const std::string_view sign : {"", "+", "-", "−", "–"}) {
+      const std::string_view rest = text_.substr(at_);
+      const std::size_t digit = 1 + sign.size();
+      if (rest.size() <= digit || std::tolower(static_cast<unsigned char>(rest[0])) != 'e' ||
+          !rest.substr(1).starts_with(sign) || !is_digit(rest[digit]))
+        continue;
+      typed += sign.empty() || sign == "+" ? "e" : "e-";
+      for (at_ += digit; at_ < text_.size() && is_digit(text_[at_]); ++at_) typed += text_[at_];
+    }
     double value = 0;
-    const auto [end, error] = std::from_chars(text_.data() + at_, text_.data() + text_.size(), value);
-    if (error != std::errc()) fail("this is not a number in the range of double precision");
-    at_ = end - text_.data();
-    return value;
+    const auto [end, error] = std::from_chars(typed.data(), typed.data() + typed.size(), value);
+    if (error == std::errc() && end == typed.data() + typed.size()) return value;
+    at_ = start;
+    fail("this is not a number in the range of double precision");
   }
 
   Expr call(std::string_view name) {
-    const auto function = functions.find(name);
-    if (function == functions.end() && name != "lap" && name != "diff") {
+    const Function* function = function_named(name);
+    if (function == nullptr && name != "lap" && name != "diff") {
       std::vector<std::string> known{"lap", "diff"};
       for (const auto& entry : functions) known.push_back(entry.first);
       fail(unknown_name("function", name, known));
@@ -257,9 +296,9 @@ class Parser {
     order_ -= order;
     expect(")");
     if (name == "diff") return diff(arguments);
-    const std::size_t arity = name == "lap" ? 1 : function->second.arity;
+    const std::size_t arity = name == "lap" ? 1 : function->arity;
     if (arguments.size() != arity) fail(fmt::format("{} takes {} argument(s), not {}", name, arity, arguments.size()));
-    return name == "lap" ? laplacian(arguments[0]) : finite(function->second.apply(arguments));
+    return name == "lap" ? laplacian(arguments[0]) : finite(function->apply(arguments));
   }
 
   /// Counts as it is written, so that the refusal comes before the work.
@@ -297,7 +336,8 @@ class Parser {
     if (const auto axis = axis_named(name)) return Expr::axis(*axis);
     if (name == "pi") return std::numbers::pi;
     if (name == "exact") fail("'exact' may only be the whole right side of an equation or a condition");
-    if (functions.contains(name)) fail(fmt::format("{0} is a function; write {0}(...)", name));
+    if (functions.contains(name)) fail(fmt::format("{0} is a function; write {0}(...), or {0}(...)^2", name));
+    if (name == "e") fail("'e' is not declared; for Euler's number write exp(...)");
     const std::size_t bar = name.rfind('_');
     if (const auto base = scope_.names.find(name.substr(0, bar)); base != scope_.names.end()) {
       if (const Expr value = base->second(); !value.is_constant()) return suffixed(value, name.substr(bar + 1));

@@ -8,9 +8,12 @@ toml::table parse_toml(const TextFile& file) {
   try {
     return toml::parse(file.text, file.path.string());
   } catch (const toml::parse_error& error) {
-    const bool curly = file.text.find("“") != std::string::npos || file.text.find("‘") != std::string::npos;
+    std::string_view hint;
+    if (file.text.find("“") != std::string::npos || file.text.find("‘") != std::string::npos)
+      hint = "; the file has curly quotes, and text needs straight ones";
+    if (error.description().find("escape") != std::string_view::npos) hint = "; write paths with / and not \\";
     throw LocatedError("{}, line {}: not valid TOML (UTF-8): {}{}", file.path.string(), error.source().begin.line,
-                       error.description(), curly ? "; the file has curly quotes, and text needs straight ones" : "");
+                       error.description(), hint);
   }
 }
 

@@ -11,8 +11,6 @@
 namespace pdetrial::results {
 namespace {
 
-constexpr double significance = 0.05;
-
 Json or_null(const std::optional<double>& value) { return value && std::isfinite(*value) ? Json(*value) : Json(); }
 
 struct Variant {
@@ -67,6 +65,11 @@ Json at_equal_cost(const Variant& ours, const Variant& baseline, const std::stri
     std::ranges::sort(costs);
     return costs[costs.size() / 2];
   };
+  // Times this close differ by noise, and a cut between them would set one side back by a whole checkpoint.
+  if (const auto [less, more] = std::minmax(*our_cost, *their_cost); cost == "time.total" && more < 1.1 * less) {
+    return {
+        {"cost", more}, {"error", or_null(median(ours.values))}, {"baseline_error", or_null(median(baseline.values))}};
+  }
   double budget = std::min(middle(ours), middle(baseline));
   if (!our_curve.error_at(budget) || !their_curve.error_at(budget)) budget = std::max(middle(ours), middle(baseline));
   return {{"cost", budget},

@@ -4,6 +4,8 @@
 
 namespace pdetrial::results {
 
+inline constexpr double significance = 0.05;
+
 /// Holds each variant against the baseline, within each problem hash. `baseline` is a label or a variant; a variant
 /// meets the baseline's best variant on the same grid, or its best of all. Lower values of `metric` are better.
 /// Throws InputError on a baseline or metric that no run has. docs/fairness.md describes the result's fields.

@@ -6,6 +6,29 @@
 #include "results/comparison.hpp"
 
 namespace pdetrial::results {
+namespace {
+
+/// A verdict is about errors alone, so what they cost stands beside it.
+Cell time_ratio(const Json& entry) {
+  const auto ours = number(entry, "seconds");
+  const auto theirs = number(entry, "baseline.seconds");
+  if (!ours || !(theirs > 0)) return {.text = "-"};
+  return {.text = format_number(*ours / *theirs, "ratio"), .value = *ours / *theirs};
+}
+
+std::string seeds_needed(int tests) {
+  const auto least = [&](const auto& test) {
+    std::size_t seeds = 1;
+    while (test(Sample(seeds)).least_p * tests > significance) ++seeds;
+    return seeds;
+  };
+  return fmt::format(
+      "With {} test(s), {} seeds on each side make a verdict possible, or {} against a deterministic method.", tests,
+      least([](const Sample& seeds) { return rank_test(seeds, seeds); }),
+      least([](const Sample& seeds) { return sign_test(seeds, 1); }));
+}
+
+}  // namespace
 
 std::vector<Table> comparison_tables(const Json& comparison) {
   const std::string metric = comparison.at("metric");
@@ -21,7 +44,8 @@ std::vector<Table> comparison_tables(const Json& comparison) {
                                {"", "baseline"},
                                {"", "its median", metric},
                                {"", "ratio [95%]", "ratio"},
-                               {"", "adjusted p", "p"}}};
+                               {"", "adjusted p", "p"},
+                               {"", "time ratio", "ratio"}}};
     Table costs{
         .name = name + " costs", .title = name + ": at equal cost", .key_columns = 1, .columns = {{"", "variant"}}};
     for (const auto& [group, first, second] : {std::tuple("at equal time", "seconds", "error"),
@@ -48,7 +72,7 @@ std::vector<Table> comparison_tables(const Json& comparison) {
         ratio.spread = {ends[0].is_null() ? HUGE_VAL : ends[0].get<double>(),
                         ends[1].is_null() ? HUGE_VAL : ends[1].get<double>()};
       verdicts.rows.push_back({named("variant"), named("verdict"), middle, named("baseline.variant"),
-                               cell("baseline.median", metric), ratio, cell("p_adjusted", "p")});
+                               cell("baseline.median", metric), ratio, cell("p_adjusted", "p"), time_ratio(entry)});
       costs.rows.push_back(
           {named("variant"), cell("equal_time.cost", "time"), cell("equal_time.error", metric),
            cell("equal_time.baseline_error", metric), cell("equal_evaluations.cost", "count"),
@@ -62,7 +86,13 @@ std::vector<Table> comparison_tables(const Json& comparison) {
     }
     if (problem.contains("message")) verdicts.notes.push_back(problem["message"]);
     for (const Json& label : problem.at("unsupported")) verdicts.notes.push_back(text_of(label) + " does not apply.");
+    const Json& entries = problem.at("comparisons");
+    if (std::any_of(entries.begin(), entries.end(),
+                    [](const Json& entry) { return entry["verdict"] == "too few seeds"; }))
+      verdicts.notes.push_back(seeds_needed(comparison.at("tests")));
     costs.notes.assign(flags.begin(), flags.end());
+    costs.notes.emplace_back(
+        "These medians are read off checkpoints a tenth of the training apart, and are not tested.");
     tables.push_back(std::move(verdicts));
     if (!costs.rows.empty() && metric.starts_with("error")) tables.push_back(std::move(costs));
   }

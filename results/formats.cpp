@@ -6,54 +6,10 @@
 #include <set>
 
 #include "results/escaping.hpp"
+#include "results/layout.hpp"
 
 namespace pdetrial::results {
 namespace {
-
-using Texts = std::vector<std::string>;
-
-/// 1.20e-07 as mathematics.
-std::string latex_cell(const Cell& cell) {
-  const std::size_t e = cell.value ? cell.text.find('e') : std::string::npos;
-  std::string text = latex_text(cell.text);
-  if (e != std::string::npos)
-    text = fmt::format(R"(${}\times10^{{{}}}$)", cell.text.substr(0, e), std::stoi(cell.text.substr(e + 1)));
-  if (cell.best) text = fmt::format(R"({{\bfseries\boldmath {}}})", text);
-  if (!cell.caveats.empty()) text += fmt::format(R"(\textsuperscript{{{}}})", latex_text(cell.marks()));
-  return cell.details().empty() ? text : fmt::format(R"({}{{\scriptsize{}}})", text, latex_text(cell.details()));
-}
-
-std::size_t width_of(std::string_view text) {
-  return std::ranges::count_if(text, [](unsigned char c) { return (c & 0xC0U) != 0x80U; });
-}
-
-/// Neighbouring columns under one heading.
-struct Span {
-  std::size_t first;
-  std::size_t count;
-};
-
-std::vector<Span> spans_of(const Table& table) {
-  std::vector<Span> spans;
-  for (std::size_t i = table.key_columns; i < table.columns.size(); ++i) {
-    if (spans.empty() || table.columns[i].group.empty() || table.columns[i].group != table.columns[i - 1].group)
-      spans.push_back({i, 0});
-    ++spans.back().count;
-  }
-  return spans;
-}
-
-bool has_groups(const Table& table) { return !std::ranges::all_of(table.columns, &std::string::empty, &Column::group); }
-std::string full_title(const Column& column) {
-  return column.group.empty() ? column.title : column.group + ": " + column.title;
-}
-
-template <class Items, class Show>
-std::string joined(const Items& items, std::string_view separator, const Show& show) {
-  Texts texts;
-  for (const auto& item : items) texts.push_back(show(item));
-  return fmt::format("{}", fmt::join(texts, separator));
-}
 
 /// Lines of equal width for some columns: the heading, the titles, a rule, and the rows.
 Texts terminal_block(const Table& table, const Span& span) {
@@ -103,9 +59,7 @@ std::string to_terminal(const Table& table, std::size_t width) {
     for (std::size_t i = 0; i < lines.size(); ++i) lines[i] += block[i];
   }
   flush();
-  if (std::ranges::any_of(table.rows, [](const auto& row) { return std::ranges::any_of(row, &Cell::best); }))
-    text += "* the lowest error among the methods.\n";
-  for (const std::string& note : table.notes) text += terminal_text(note) + "\n";
+  for (const std::string& note : notes_of(table, "*")) text += terminal_text(note) + "\n";
   return text;
 }
 
@@ -120,7 +74,7 @@ std::string to_markdown(const Table& table) {
                                              markdown_text(cell.marks() + cell.details()));
                         }));
   }
-  for (const std::string& note : table.notes) text += "\n" + markdown_text(note) + "\n";
+  for (const std::string& note : notes_of(table, "Bold:")) text += "\n" + markdown_text(note) + "\n";
   return text;
 }
 
@@ -147,27 +101,6 @@ std::string to_csv(const Table& table) {
     });
   }
   return joined(lines, "", [](const Texts& line) { return fmt::format("{}\n", fmt::join(line, ",")); });
-}
-
-std::string to_latex(const Table& table) {
-  std::string heading;
-  std::string rules;
-  for (const auto& [first, count] : has_groups(table) ? spans_of(table) : std::vector<Span>()) {
-    heading += fmt::format(R"({}\multicolumn{{{}}}{{c}}{{{}}})", heading.empty() ? std::string(first, '&') : " & ",
-                           count, latex_text(table.columns[first].group));
-    rules += fmt::format(R"(\cmidrule(lr){{{}-{}}})", first + 1, first + count);
-  }
-  std::string body = heading.empty() ? "" : fmt::format("{} \\\\\n{}\n", heading, rules);
-  body += joined(table.columns, " & ", [](const Column& column) { return latex_text(column.title); }) +
-          " \\\\\n\\midrule\n";
-  for (const auto& row : table.rows) body += joined(row, " & ", latex_cell) + " \\\\\n";
-  return fmt::format(
-      "\\begin{{table}}\n\\centering\n\\caption{{{}}}\n\\begin{{tabular}}{{{}}}\n\\toprule\n{}\\bottomrule\n\\end{{"
-      "tabular}}\n{}\\end{{table}}\n",
-      latex_text(table.title),
-      joined(table.columns, "", [](const Column& column) { return column.field.empty() ? "l" : "r"; }), body,
-      joined(table.notes, "",
-             [](const std::string& note) { return fmt::format("\\par{{\\footnotesize {}}}\n", latex_text(note)); }));
 }
 
 std::string to_html(const Table& table) {
@@ -198,7 +131,7 @@ std::string to_html(const Table& table) {
     }
     text += "</tr>\n";
   }
-  return text + "</tbody></table></div>\n" + joined(table.notes, "", [](const std::string& note) {
+  return text + "</tbody></table></div>\n" + joined(notes_of(table, "Bold:"), "", [](const std::string& note) {
            return "<p class=\"note\">" + html_text(note) + "</p>\n";
          });
 }

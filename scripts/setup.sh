@@ -76,8 +76,8 @@ build() (
   export PATH=$root/.env/bin:$PATH
   cd "$root" || exit 1
   if [ ! -f build/build.ninja ]; then
-    echo "Building pdetrial; the first time takes about 15 core-minutes" >&2
-    cmake --preset release --log-level=ERROR -Wno-dev "-DCMAKE_PREFIX_PATH=$(realpath .env)" >&2 || fail "CMake could not configure the build"
+    echo "Building pdetrial; the first time takes about 10 core-minutes" >&2
+    cmake --preset release --log-level=ERROR -Wno-author "-DCMAKE_PREFIX_PATH=$(realpath .env)" >&2 || fail "CMake could not configure the build"
   fi
   if [ -t 2 ] && [ ! -f build/lib/libpdetrial_neural.so ]; then
     ninja -C build -j "$(build_jobs)" "$1" >&2 || fail "the build failed"

@@ -4,6 +4,7 @@
 #include <regex>
 
 #include "harness/commands/commands.hpp"
+#include "harness/process.hpp"
 #include "problems/error.hpp"
 #include "results/page.hpp"
 #include "results/store.hpp"
@@ -20,8 +21,8 @@ Files new_method(const fs::path& folder, const std::string& from) {
     throw InputError("a method's name is a letter and then letters, digits, '-' or '_'; '{}' is not", name);
   if (std::ranges::count(built_in_methods(), name) > 0)
     throw InputError("'{}' is a built-in method; choose another name", name);
-  const Words recipes{"pinn",     "pinn-rar",     "pydens", "neurodiffeq", "nangs",
-                      "meshfree", "gauss-newton", "dgm",    "deep-ritz",   "random-features"};
+  Words recipes = built_in_methods();
+  std::erase_if(recipes, is_classical);
   Words known = recipes;
   known.insert(known.end(), {"python", "torch"});
   std::string base = from.empty() ? "pinn" : from;
@@ -72,7 +73,7 @@ int scaffold(const std::string& kind, const std::string& name, const std::string
              kind == "method"    ? "solve poisson-sine --method"
              : kind == "problem" ? "check"
                                  : "run",
-             made);
+             shell_word(made));
   return exit_done;
 }
 

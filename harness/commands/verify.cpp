@@ -47,6 +47,8 @@ class Verifier {
     if (!solved_any) say("FAIL", "solves at least one problem", "");
     fmt::print("{} {} the contract\n", results::terminal_text(text_of(source_.at("name"))),
                failed_ ? "breaks" : "keeps");
+    if (failed_ && !settings_.empty())
+      fmt::print("An error above {} may only mean that --set cut its budget.\n", largest_error);
     return failed_ ? exit_run_failed : exit_done;
   }
 

@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "harness/registry.hpp"
 #include "problems/analysis.hpp"
+#include "problems/calculus.hpp"
 #include "problems/error.hpp"
 #include "results/disk.hpp"
 
@@ -43,41 +45,73 @@ double worst_difference(const Matrix& fine, const Matrix& coarse, const Vector& 
   return std::sqrt((sizes > 1e-24 * sizes.maxCoeff()).select(differences / sizes, 0).maxCoeff());
 }
 
+/// The mean size of some data at the middles of a grid's cells.
+Vector mean_sizes(const std::vector<problems::Expr>& data, const problems::Domain& domain, int cells) {
+  std::vector<problems::Rule> lines;
+  for (const problems::Axis& axis : domain.axes) {
+    const double half = axis.length() / (2 * cells);
+    lines.push_back(problems::uniform(cells, axis.lower + half, axis.upper - half));
+  }
+  const Matrix points = product(lines).points;
+  return evaluate(data, points(rows_inside(domain, points), Eigen::placeholders::all)).cwiseAbs().colwise().mean();
+}
+
+/// Grids agree with each other about a source that falls between the nodes of all of them. This is the share of a
+/// source or of initial data that `nodes` along each axis miss beside a million points; zero unless it is a tenth.
+double missed_share(const Problem& problem, int nodes) {
+  std::vector<problems::Expr> data;
+  for (const problems::Expr& equation : problem.equations) data.push_back(without_unknowns(expand(equation)));
+  for (const auto& [side, residual] : problem.conditions) {
+    if (problem.domain.is_initial(side)) data.push_back(without_unknowns(residual));
+  }
+  const int many = problems::points_per_axis(1e6, problem.domain.dimension());
+  if (many < 2 * nodes) return 0;
+  const Eigen::ArrayXd seen = mean_sizes(data, problem.domain, nodes);
+  const Eigen::ArrayXd whole = mean_sizes(data, problem.domain, many);
+  const Eigen::ArrayXd missed = 1 - seen / whole;
+  return (missed > 0.1).select(missed, 0).maxCoeff();
+}
+
+/// It always goes on to the finest grid, since coarse ones may agree only because all miss a thin feature.
 std::optional<ComputedReference> climb(const Ladder& ladder, const Problem& problem, const problems::Rule& rule) {
   const solvers::Method& method = open_method(find_method(ladder.method));
   std::optional<ComputedReference> best;
   Matrix previous;
   double previous_difference = HUGE_VAL;
-  for (int grid = 5; grid <= finest_grid(problem, ladder.density); grid = 2 * grid - 1) {
+  bool at_rounding = false;
+  const int finest = finest_grid(problem, ladder.density);
+  for (int grid = 5; grid <= finest; grid = 2 * grid - 1) {
     const solvers::Task task{problem, complete_options(method, problem,
                                                        {{"grid", static_cast<double>(grid)},
                                                         {ladder.option, static_cast<double>(ladder.value)}})};
     solvers::Monitor monitor;
-    std::shared_ptr<const solvers::Solution> solution;
+    solvers::Outcome outcome;
     try {
       method.require_support(problem, task.options);
-      solution = method.solve(task, monitor).solution;
+      outcome = method.solve(task, monitor);
     } catch (const solvers::RunError&) {
       continue;  // a coarse grid may fail where a finer one does not
     }
-    const Matrix values = solution->evaluate(rule.points, solvers::values_of(problem.unknown_count()));
-    if (previous.size() > 0) {
-      const double difference = worst_difference(values, previous, rule.weights);
-      // Large differences may grow while a feature is first resolved. Small ones that do have reached rounding.
-      if (best && !(difference < previous_difference) && difference < 1e-6) {
-        best->error = std::max(best->error, difference);
-        break;
-      }
-      // The differences still to come are taken to shrink as the last one did, but by no more than a factor of 4.
-      const double ratio =
-          std::isinf(previous_difference) ? 0.5 : std::clamp(difference / previous_difference, 0.25, 0.9);
-      best = {solution, std::max(difference * ratio / (1 - ratio), 1e-14),
-              fmt::format("{}, {} {}, grid {}", ladder.method, ladder.option, ladder.value, grid)};
-      if (difference < 1e-11) break;
-      previous_difference = difference;
+    const Matrix values = outcome.solution->evaluate(rule.points, solvers::values_of(problem.unknown_count()));
+    const Matrix coarser = std::exchange(previous, values);
+    if (coarser.size() == 0) continue;
+    const double difference = worst_difference(values, coarser, rule.weights);
+    if (at_rounding && difference < std::clamp(1e3 * outcome.rounding.value_or(0), 1e-10, 1e-6)) continue;
+    // Large differences may grow while a feature is first resolved. Small ones that do have reached rounding.
+    if (best && !(difference < previous_difference) && difference < 1e-6) {
+      best->error = std::max(best->error, difference);
+      at_rounding = true;
+      continue;
     }
-    previous = values;
+    // The differences still to come are taken to shrink as the last one did, but by no more than a factor of 4.
+    const double ratio =
+        std::isinf(previous_difference) ? 0.5 : std::clamp(difference / previous_difference, 0.25, 0.9);
+    best = {outcome.solution, std::max(difference * ratio / (1 - ratio), 1e-14),
+            fmt::format("{}, {} {}, grid {}", ladder.method, ladder.option, ladder.value, grid)};
+    at_rounding = difference < 1e-11;
+    previous_difference = difference;
   }
+  if (best) best->error = std::max(best->error, missed_share(problem, (finest - 1) * ladder.density));
   return best;
 }
 

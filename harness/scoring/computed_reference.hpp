@@ -14,8 +14,9 @@ struct ComputedReference {
   std::string origin;
 };
 
-/// Solves on ever finer grids with a classical method of high order, until the differences on `rule` stop shrinking or
-/// the next grid would be too large. The result is cached. Nothing where no such method succeeds on two grids.
+/// Solves on ever finer grids with a classical method of high order, up to a fixed size, and keeps the one
+/// before the differences on `rule` reach rounding. The result is cached. Nothing where no such method succeeds on two
+/// grids.
 std::optional<ComputedReference> compute_reference(const problems::Case& subject, const problems::Rule& rule);
 
 }  // namespace pdetrial::harness

@@ -93,7 +93,7 @@ Figure fields(const SampledCase& sampled) {
     rows.push_back({{"hconcat", panels}, {"resolve", own_scales}});
   }
   return make_figure(sampled.name, "fields",
-                     fmt::format("{}{}, from the most accurate methods.", sampled.unknown, sampled.cut),
+                     fmt::format("{}{}, from the most accurate built-in methods.", sampled.unknown, sampled.cut),
                      {{"vconcat", rows}, {"resolve", own_scales}});
 }
 

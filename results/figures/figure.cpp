@@ -36,10 +36,10 @@ Palette::Palette(const Group& records) {
                                                                   {"dgm", "#999933"},
                                                                   {"deep-ritz", "#DDCC77"},
                                                                   {"random-features", "#888888"},
+                                                                  {"", "#6699CC"},
                                                                   {"", "#AA4499"},
                                                                   {"", "#117733"},
-                                                                  {"", "#CC6677"},
-                                                                  {"", "#6699CC"}};
+                                                                  {"", "#CC6677"}};
   const auto labels = group_by_field(records, "label");
   std::vector<std::string> spare;
   for (const auto& [name, colour] : reserved) {

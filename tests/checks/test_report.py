@@ -106,6 +106,7 @@ def test_the_latex_compiles(out, tmp_path):
         ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "paper"], cwd=tmp_path, capture_output=True
     )
     assert done.returncode == 0, done.stdout[-2000:]
+    assert b"Overfull \\hbox" not in done.stdout
 
 
 def test_pandas_reads_numbers(out):

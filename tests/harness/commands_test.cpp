@@ -77,6 +77,23 @@ TEST_CASE("a computed reference knows its own error") {
   CHECK(error_of(fine) > fine["reference"]["error"].get<double>() / 30);
 }
 
+TEST_CASE("a computed reference does not overlook a thin source") {
+  const auto with_spike = [](double width) {
+    return fmt::format(
+        "equation = '-u_xx = 1 + exp(-((x - 0.3)/{0})^2)/({0}*sqrt(pi))'\n[domain]\nx = [0, 1]\n[boundary]\nall = 'u = "
+        "0'",
+        width);
+  };
+  const Json fine = solve(with_spike(1e-3), "fem", {{"grid", 4097}}, 0, {{0.6}});
+  CHECK_THAT(fine["probes"][0]["values"]["u"].get<double>(), WithinRel(0.12 + 0.12, 1e-6));  // by Green's function
+  CHECK(error_of(fine) < 1e-4);
+  CHECK(error_of(solve(with_spike(1e-3), "fdm", {{"grid", 16}})) > 0.5);
+  // One that even the finest reference misses leaves every error unresolved.
+  const Json beyond = solve(with_spike(5e-6), "fdm", {{"grid", 16}});
+  CHECK(beyond["reference"]["error"] > 0.4);
+  CHECK(beyond["caveats"][0] == "unresolved");
+}
+
 TEST_CASE("a stored solution of any method is evaluated again, from a moved folder") {
   const std::string method = GENERATE("fdm", "fem", "spectral", "pydens --set steps=20", "dgm --set steps=3");
   const Workspace here;

@@ -36,6 +36,10 @@ TEST_CASE("expressions follow the usual precedence") {
                                                                   {"where(x >= 3 and x < 4, 5, 6)", 5},
                                                                   {"−x² × 2", -18},
                                                                   {"2⋅x – 1", 5},
+                                                                  {"2²³", 8388608},
+                                                                  {"x⁴ × 10⁻¹", 8.1},
+                                                                  {"5e−1 + 1E+1", 10.5},
+                                                                  {"np.log10(100) + np.arctan(0)", 2},
                                                                   {"np.cos(π)", -1}}));
   CAPTURE(text);
   CHECK_THAT(at(parsed(text), 3), WithinRel(value, 1e-15));
@@ -52,7 +56,13 @@ TEST_CASE("a bad expression is refused with its column and cause") {
                                                                        {"x +", "expected a number"},
                                                                        {"atan2(x)", "takes 2"},
                                                                        {"ν*u", "plain letters"},
-                                                                       {"u⁴ + 1", "plain letters"},
+                                                                       {"∂u + 1", "plain letters"},
+                                                                       {"u'' + 1", "u_xx"},
+                                                                       {"u(x, 0)", "no arguments"},
+                                                                       {"e^(-x)", "exp(...)"},
+                                                                       {"2e - x", "write a product"},
+                                                                       {"2e - 1", "write a product"},
+                                                                       {"1.2.3", "not a number"},
                                                                        {"1,5", "expected an operator"}}));
   CHECK_THROWS_WITH(parsed(text), ContainsSubstring(cause));
 }

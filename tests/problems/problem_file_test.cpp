@@ -147,20 +147,25 @@ TEST_CASE("the papers' misprints are misprints") {
 TEST_CASE("tables are read as people save them") {
   const std::string text =
       GENERATE("x,k\n0.5,2\n1,-3e-1\n", "\xEF\xBB\xBFx,k\r\n0.5,2\r\n1,-3e-1", "x,k\r0.5,2\r1,-0.3\r",
-               "X;K\n0,5;2\n\n;\n1;-0,3\n", "Measured on Monday\n\n\"x\"\t\"k\"\n0.5\t2\n1\t-.3\n",
-               "% COMSOL\n% x    k\n  0.5   2\n  1    -0.3\n", "id,k,x,\na,+2,\"0,5\",\nb,\"-0,3\",1,\n");
+               "x;k\n0.500;2.000\n1.000;-0.300\n", "x\tk\n0,500\t2,000\n1,000\t-0,300\n", "X;K\n0,5;2\n\n;\n1;-0,3\n",
+               "Measured on Monday\n\n\"x\"\t\"k\"\n0.5\t2\n1\t-.3\n", "% COMSOL\n% x    k\n  0.5   2\n  1    -0.3\n",
+               "id,k,x,\na,+2,\"0,5\",\nb,\"-0,3\",1,\n");
   CAPTURE(text);
   CHECK(NumberTable({.path = "k.csv", .text = text}, {"x"}).columns({"x", "k"}) == Matrix{{0.5, 2}, {1, -0.3}});
 }
 
 TEST_CASE("a table that cannot be read names its line") {
-  const auto [text, cause] = GENERATE(table<std::string, std::string>({{"x,k\n0,5,2\n", "line 2: 3 cells"},
-                                                                       {"x,k\n1,2\n3,n/a\n", "line 3: 'n/a'"},
-                                                                       {"1,2\n", "no header"},
-                                                                       {"x,k\n#N/A,2\n1,2\n", "line 2: '#N/A'"},
-                                                                       {"x;k\n0.5;1,250\n", "has a comma where"},
-                                                                       {"x,k\n", "no rows"},
-                                                                       {"x,c\n1,2\n", "no column 'k'"},
-                                                                       {"x;k\n1;1.234,5\n", "'1.234,5'"}}));
+  const auto [text, cause] =
+      GENERATE(table<std::string, std::string>({{"x,k\n0,5,2\n", "line 2: 3 cells"},
+                                                {"x,k\n1,2\n3,n/a\n", "line 3: 'n/a'"},
+                                                {"1,2\n", "no header"},
+                                                {"x,k\n#N/A,2\n1,2\n", "line 2: '#N/A'"},
+                                                {"x;k\n0.5;1,25\n", "has a comma where"},
+                                                {"x;k\n0.5;1,250\n", "may be 1.25 or 1250"},
+                                                {"x,k\n0,950\n1,\"1,500\"\n", "line 3: '1,500' may be 1.5 or 1500"},
+                                                {"x;k\n0;950\n1;-1.500\n", "may be -1.5 or -1500"},
+                                                {"x,k\n", "no rows"},
+                                                {"x,c\n1,2\n", "no column 'k'"},
+                                                {"x;k\n1;1.234,5\n", "'1.234,5'"}}));
   CHECK_THROWS_WITH(NumberTable({.path = "k.csv", .text = text}, {"x"}).columns({"x", "k"}), ContainsSubstring(cause));
 }

@@ -116,6 +116,15 @@ TEST_CASE("equal cost is read off measured points") {
   CHECK(entry["equal_error"] == Json{{"error", 1e-2}, {"seconds", 0.4}, {"baseline_seconds", 0.1}});
   CHECK(entry["best_classical"]["variant"] == "fem grid=20");
   CHECK(entry["flags"] == Json{"times come from different thread counts"});
+
+  records[3]["time"]["total"] = 0.105;
+  records[3]["history"].erase(1);
+  CHECK(verdicts(records, "fem")[0]["equal_time"] == Json{{"cost", 0.105}, {"error", 1e-3}, {"baseline_error", 1e-2}});
+  name_variants(records);
+  const Table table = comparison_tables(compare(all_of(records), "fem", "error.relative_l2"))[0];
+  CHECK(table.rows[0].back().text == "1.05");
+  // 2 / C(8, 4) and 2 / 2^6 are the first below 5%.
+  CHECK_THAT(table.notes.at(0), ContainsSubstring("4 seeds on each side") && ContainsSubstring("6 against"));
 }
 
 TEST_CASE("a table pools seeds and nothing else") {
