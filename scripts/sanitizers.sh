@@ -12,7 +12,7 @@ build_sanitized() {
   export PATH=$PATH:$environment/bin
   [ -f "$folder/build.ninja" ] ||
     LDFLAGS="-L$environment/lib -Wl,-rpath,$environment/lib" "$environment/bin/cmake" -S "$root" -B "$folder" -G Ninja \
-      --log-level=ERROR -Wno-dev -DPDETRIAL_SANITIZER="$1" -DCMAKE_PREFIX_PATH="$environment" -DCMAKE_LINKER_TYPE=MOLD \
+      --log-level=ERROR -Wno-author -DPDETRIAL_SANITIZER="$1" -DCMAKE_PREFIX_PATH="$environment" -DCMAKE_LINKER_TYPE=MOLD \
       -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_C_FLAGS="$flags" -DCMAKE_CXX_FLAGS="$flags"
   ninja -C "$folder" -j "$(build_jobs)" "${@:2}"
 }
@@ -27,7 +27,7 @@ sanitize() {
     ;;
   thread)
     build_sanitized thread engine_tests
-    "$root/build/thread/bin/engine_tests" "${@:2}"
+    OMP_NUM_THREADS=3 "$root/build/thread/bin/engine_tests" "${@:2}"
     ;;
   *) fail "usage: ./dev sanitize address|thread" ;;
   esac

@@ -120,6 +120,16 @@ TEST_CASE("the tutorial leads from a new method to a verdict") {
              ContainsSubstring("method.py has changed"));
 }
 
+TEST_CASE("a plug-in may be compiled for this processor") {
+  const Workspace here;
+  here.must("new method tuned");
+  here.write("tuned/CMakeLists.txt",
+             std::regex_replace(text_in(here / "tuned/CMakeLists.txt"), std::regex("pdetrial_add_method"),
+                                "add_compile_options(-march=native)\n$&"));
+  CHECK(error_of(Json::parse(
+            here.must("solve poisson-sine --method ./tuned --set steps=400 --set lbfgs_steps=50 --json"))) < 0.2);
+}
+
 TEST_CASE("a plug-in may bring its own module, and may crash") {
   const Workspace here;
   here.must("new method skips --from torch");
