@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.28)
-project(pdetrial VERSION 0.1.0 LANGUAGES C CXX)
+project(pdetrial VERSION 0.2.0 LANGUAGES C CXX)
 
 include(cmake/Settings.cmake)
 include(cmake/Sanitizers.cmake)

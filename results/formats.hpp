@@ -10,7 +10,7 @@ std::string to_terminal(const Table& table, std::size_t width);
 std::string to_markdown(const Table& table);
 /// Numbers in full, with further columns for spreads, failures and caveats where there are any.
 std::string to_csv(const Table& table);
-/// `table` environments for the package booktabs. Columns that do not fit a page continue below.
+/// `table` environments for the package booktabs. Columns and rows that do not fit a page continue below.
 std::string to_latex(const Table& table);
 std::string to_html(const Table& table);
 Json to_json(const Table& table);

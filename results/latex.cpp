@@ -1,5 +1,6 @@
 // Tables that fit the text of a plain article, with no package but booktabs.
 #include <numeric>
+#include <span>
 
 #include "results/escaping.hpp"
 #include "results/formats.hpp"
@@ -14,6 +15,9 @@ constexpr double page_width = 78;
 constexpr double widest_text = 26;
 constexpr double column_gap = 2;
 constexpr std::size_t lines_per_page = 48;
+constexpr std::size_t heading_lines = 5;
+
+using Rows = std::span<const std::vector<Cell>>;
 
 /// 1.20e-07 as mathematics.
 std::string latex_cell(const Cell& cell) {
@@ -69,7 +73,7 @@ std::vector<std::vector<Span>> blocks_of(const Table& table) {
   return blocks;
 }
 
-std::string tabular(const Table& table, const std::vector<Span>& spans) {
+std::string tabular(const Table& table, const std::vector<Span>& spans, Rows rows) {
   std::vector<std::size_t> shown(table.key_columns);
   std::iota(shown.begin(), shown.end(), 0);
   std::string heading;
@@ -84,7 +88,7 @@ std::string tabular(const Table& table, const std::vector<Span>& spans) {
   std::string body = has_groups(table) ? fmt::format("{} \\\\\n{}\n", heading, rules) : "";
   body +=
       joined(shown, " & ", [&](std::size_t i) { return latex_text(table.columns[i].title); }) + " \\\\\n\\midrule\n";
-  for (const auto& row : table.rows)
+  for (const auto& row : rows)
     body += joined(shown, " & ", [&](std::size_t i) { return latex_cell(row[i]); }) + " \\\\\n";
   const std::string alignments = joined(shown, "", [&](std::size_t i) {
     return wraps(table, i) ? fmt::format("p{{{:.0f}pt}}", widest_text * points_per_character)
@@ -102,14 +106,19 @@ std::string to_latex(const Table& table) {
         "\\begin{{table}}\n\\centering\\footnotesize\\setlength{{\\tabcolsep}}{{4pt}}\n\\caption{{{}{}}}\n",
         latex_text(table.title), suffix);
   };
-  const std::size_t blocks_per_page = std::max<std::size_t>(1, lines_per_page / (table.rows.size() + 5));
   std::string text = begin("");
-  for (std::size_t count = 0; const std::vector<Span>& block : blocks_of(table)) {
-    if (count++ == blocks_per_page) {
-      text += "\\end{table}\n" + begin(" (continued)");
-      count = 1;
+  std::size_t lines = 0;
+  for (const std::vector<Span>& block : blocks_of(table)) {
+    for (Rows rest = table.rows; !rest.empty();) {
+      const Rows rows = rest.first(std::min(rest.size(), lines_per_page - heading_lines));
+      rest = rest.subspan(rows.size());
+      if (lines + heading_lines + rows.size() > lines_per_page) {
+        text += "\\end{table}\n" + begin(" (continued)");
+        lines = 0;
+      }
+      lines += heading_lines + rows.size();
+      text += tabular(table, block, rows);
     }
-    text += tabular(table, block);
   }
   for (const std::string& note : notes_of(table, "Bold:")) text += latex_text(note) + "\\par\n";
   return text + "\\end{table}\n";

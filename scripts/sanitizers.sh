@@ -42,7 +42,8 @@ seed_corpus() {
   record) cp "$root"/tests/format-1/{study,runs/*}.json "$2" ;;
   esac
   while IFS= read -r line; do
-    printf '%b' "$line" >"$2/line-$((++number))"
+    number=$((number + 1))
+    printf '%b' "$line" >"$2/line-$number"
   done <"$root/tests/fuzz/$1.txt"
 }
 

@@ -1,6 +1,6 @@
 """A peer's assembly and solve of -div(k grad u) = f on the unit square. Prints its seconds and its nodal RMS error.
 
-usage: classical.py spsolve|spsolve-variable|skfem|skfem-amg GRID
+usage: classical.py spsolve|spsolve-variable|skfem-amg GRID
 
 The solution is sin(pi x) sin(pi y); k is 1, or 1 + x y where it is variable.
 """
@@ -40,21 +40,19 @@ def stencil(slope: float) -> Any:
     return values - exact(x, y).ravel()
 
 
-def elements(multigrid: bool) -> Any:
+def elements() -> Any:
     mesh = skfem.MeshTri.init_tensor(line, line)
     basis = skfem.Basis(mesh, skfem.ElementTriP2())
     load = skfem.LinearForm(lambda v, w: 2 * np.pi**2 * exact(*w.x) * v).assemble(basis)
 
     def solver(matrix: Any, right_side: Any) -> Any:
-        if multigrid:
-            hierarchy = pyamg.smoothed_aggregation_solver(matrix, strength=("symmetric", {"theta": 0.1}))
-            return hierarchy.solve(right_side, tol=1e-10, accel="cg", maxiter=500)
-        return spsolve(matrix.tocsc(), right_side)
+        hierarchy = pyamg.smoothed_aggregation_solver(matrix, strength=("symmetric", {"theta": 0.1}))
+        return hierarchy.solve(right_side, tol=1e-10, accel="cg", maxiter=500)
 
     values = skfem.solve(*skfem.condense(laplace.assemble(basis), load, D=basis.get_dofs()), solver=solver)
     return values[: grid * grid] - exact(*mesh.p)
 
 
 before = time.perf_counter()
-errors = stencil(peer.endswith("variable")) if peer.startswith("spsolve") else elements(peer.endswith("amg"))
+errors = stencil(peer.endswith("variable")) if peer.startswith("spsolve") else elements()
 print(json.dumps([time.perf_counter() - before, float(np.linalg.norm(errors)) / grid]))

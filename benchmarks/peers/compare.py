@@ -91,7 +91,7 @@ def classical() -> None:
     for title, problem, method, grid, peers in [
         ("fdm, Poisson, 1025²", "poisson-sine", "fdm", 1025, ["spsolve"]),
         ("fdm, variable coefficient, 1025²", HERE / "variable.toml", "fdm", 1025, ["spsolve-variable"]),
-        ("fem, degree 2, 1,002,001 unknowns", "poisson-sine", "fem", 501, ["skfem", "skfem-amg", "dolfinx"]),
+        ("fem, degree 2, 1,002,001 unknowns", "poisson-sine", "fem", 501, ["skfem-amg", "dolfinx"]),
     ]:
         record = solved(problem, method, "--grid", grid)
         for peer in peers:

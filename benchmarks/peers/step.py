@@ -123,7 +123,8 @@ def time_jax() -> tuple[float, float]:
         w, b = weights[0]
         z = {(0, 0): (2 * at - 1) @ w + b}
         for key, terms in CHANNELS.items():
-            z.update({key: 2 * terms[axis] * w[axis[1]] for axis in [(1, 0), (0, 1)] if axis in terms})
+            for axis in terms.keys() & {(1, 0), (0, 1)}:
+                z[key] = 2 * terms[axis] * w[axis[1]]
         for w, b in weights[1:]:
             a = {(0, 0): jnp.tanh(z[0, 0])}
             s = {(0, 0): 1 - a[0, 0] ** 2}
