@@ -15,7 +15,8 @@ void eliminate(Sum& sum, const Derivative& pivot, const Sum& other) {
   for (const auto& [derivative, weight] : other) {
     constexpr double rounding = 1e-14;
     const double taken = multiple * weight;
-    if (std::abs(sum[derivative] -= taken) <= rounding * std::abs(taken)) sum.erase(derivative);
+    sum[derivative] -= taken;
+    if (std::abs(sum[derivative]) <= rounding * std::abs(taken)) sum.erase(derivative);
   }
 }
 
