@@ -9,9 +9,9 @@ build_sanitized() {
   # Clang uses GCC's standard library and system root, as the libraries in the environment do.
   flags="--no-default-config --gcc-toolchain=$environment --sysroot=$environment/x86_64-conda-linux-gnu/sysroot"
   flags+=" -idirafter$environment/include -O2 -gline-tables-only -fno-omit-frame-pointer"
-  export PATH=$PATH:$environment/bin
+  export PATH=$environment/bin:$PATH
   [ -f "$folder/build.ninja" ] ||
-    LDFLAGS="-L$environment/lib -Wl,-rpath,$environment/lib" "$environment/bin/cmake" -S "$root" -B "$folder" -G Ninja \
+    LDFLAGS="-L$environment/lib -Wl,-rpath,$environment/lib" cmake -S "$root" -B "$folder" -G Ninja \
       --log-level=ERROR -Wno-author -DPDETRIAL_SANITIZER="$1" -DCMAKE_PREFIX_PATH="$environment" -DCMAKE_LINKER_TYPE=MOLD \
       -DCMAKE_C_COMPILER=clang -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_C_FLAGS="$flags" -DCMAKE_CXX_FLAGS="$flags"
   ninja -C "$folder" -j "$(build_jobs)" "${@:2}"
