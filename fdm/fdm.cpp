@@ -8,6 +8,7 @@
 #include "problems/analysis.hpp"
 #include "problems/calculus.hpp"
 #include "problems/error.hpp"
+#include "problems/parallel.hpp"
 #include "solvers/numerics/collocation.hpp"
 #include "solvers/numerics/nodal_solution.hpp"
 
@@ -44,7 +45,8 @@ void add_equation(const Problem& problem, const Grid& grid, int unknown, int ord
   const auto form = numerics::divergence_form(problem.equations[governing_equations(problem)[unknown]], problem.domain);
   const std::vector<Contribution> at_nodes = equation_rows(grid, result, unknown);
   result.blocks.push_back(stencil_block(grid, form.rest + upwind_correction(problem, grid, unknown), order, at_nodes));
-  for (const auto& [factor, flux, axis] : form.terms) {
+  const auto flux_block = [&](const auto& term) {
+    const auto& [factor, flux, axis] = term;
     const auto& line = dynamic_cast<const UniformLine&>(grid.line(axis));
     const Vector factors = evaluate(factor, grid.nodes(unknown));
     std::vector<Stencil> stencils;
@@ -60,8 +62,9 @@ void add_equation(const Problem& problem, const Grid& grid, int unknown, int ord
         middle.weight = stencil.weights[k] * factors[at_node.row - grid.first_dof(unknown)];
       }
     }
-    result.blocks.push_back(stencil_block(grid, flux, order, at_middles));
-  }
+    return stencil_block(grid, flux, order, at_middles);
+  };
+  for (auto& block : map_in_parallel(form.terms, flux_block)) result.blocks.push_back(block.get());
 }
 
 class FiniteDifferences final : public solvers::Method {

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <set>
 
+#include "problems/parallel.hpp"
 #include "results/claims.hpp"
-#include "results/parallel.hpp"
 
 namespace pdetrial::results {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "problems/error.hpp"
 #include "problems/files.hpp"
-#include "results/parallel.hpp"
+#include "problems/parallel.hpp"
 #include "results/validation.hpp"
 
 namespace pdetrial::results {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "problems/calculus.hpp"
 
@@ -162,26 +163,33 @@ SparseMatrix DiscreteSystem::jacobian(const State& state, double rate) const {
       for (const auto& [pair, couplings] : part.couplings) {
         const Basis& rows = block.bases[pair.first];
         const Basis& columns = block.bases[pair.second];
-        Matrix local(rows.width, columns.width);
-        Matrix tested(rows.width, per_site);
+        // Plain loops, since a stencil's products are so small that Eigen's set-up would outweigh them.
+        Matrix local = Matrix::Zero(columns.width, rows.width);
+        Matrix tested = Matrix::Zero(rows.width, per_site);
         for (Index site = first; site < first + count; ++site) {
-          local.setZero();
           for (const auto& [trial, with_tests] : couplings) {
-            using Table = Eigen::Map<const Matrix>;
-            tested.setZero();
+            const double* trials = table_at(block, columns, part.trials[trial].tables, site);
             for (const auto& [test, column] : with_tests) {
-              tested += Table(table_at(block, rows, part.tests[test].tables, site), rows.width, per_site) *
-                        (by_time_order[part.trials[trial].time_order] *
-                         outputs.col(column).segment((site - first) * per_site, per_site))
-                            .asDiagonal();
+              const double* tests = table_at(block, rows, part.tests[test].tables, site);
+              for (Index point = 0; point < per_site; ++point) {
+                const double slope =
+                    by_time_order[part.trials[trial].time_order] * outputs((site - first) * per_site + point, column);
+                for (Index i = 0; i < rows.width; ++i) tested(i, point) += slope * tests[point * rows.width + i];
+              }
             }
-            local += tested.lazyProduct(
-                Table(table_at(block, columns, part.trials[trial].tables, site), columns.width, per_site).transpose());
+            for (Index point = 0; point < per_site; ++point) {
+              for (Index i = 0; i < rows.width; ++i) {
+                const double factor = std::exchange(tested(i, point), 0);
+                for (Index j = 0; j < columns.width; ++j) local(j, i) += factor * trials[point * columns.width + j];
+              }
+            }
           }
           for (Index i = 0; i < rows.width; ++i) {
             const int row = rows.dofs[site * rows.width + i];
-            for (Index j = 0; row >= 0 && j < columns.width; ++j)
-              entries[thread].emplace_back(row, columns.dofs[site * columns.width + j], local(i, j));
+            for (Index j = 0; j < columns.width; ++j) {
+              const double value = std::exchange(local(j, i), 0);
+              if (row >= 0) entries[thread].emplace_back(row, columns.dofs[site * columns.width + j], value);
+            }
           }
         }
       }

@@ -4,7 +4,7 @@
 #include <future>
 #include <vector>
 
-namespace pdetrial::results {
+namespace pdetrial {
 
 /// Calls `make` on each item, across threads. Each future is ready, and holds the result or the exception.
 template <class Item, class Make>
@@ -20,4 +20,4 @@ auto map_in_parallel(const std::vector<Item>& items, const Make& make) {
   return results;
 }
 
-}  // namespace pdetrial::results
+}  // namespace pdetrial
