@@ -6,9 +6,9 @@ include(cmake/Sanitizers.cmake)
 include(cmake/Dependencies.cmake)
 
 # Each library links only those above it in this list.
-pdetrial_library(problems problems)
+pdetrial_library(problems problems problems/checks problems/features problems/geometry problems/symbolic)
 pdetrial_embed(problems problems=problems/catalog studies=harness/studies)
-target_link_libraries(problems PUBLIC Eigen3::Eigen fmt::fmt PRIVATE OpenMP::OpenMP_CXX tomlplusplus::tomlplusplus xxhash)
+target_link_libraries(problems PUBLIC Eigen3::Eigen fmt::fmt Threads::Threads PRIVATE OpenMP::OpenMP_CXX tomlplusplus::tomlplusplus xxhash)
 
 pdetrial_library(solvers solvers solvers/numerics)
 target_link_libraries(solvers PUBLIC problems nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX PRIVATE SuiteSparse::CHOLMOD SuiteSparse::UMFPACK openblas)
@@ -26,7 +26,7 @@ target_link_libraries(spectral PUBLIC solvers)
 pdetrial_library(neural solvers/neural solvers/neural/engine solvers/neural/methods solvers/neural/optimisers)
 target_link_libraries(neural PUBLIC solvers torch PRIVATE kernels)
 
-pdetrial_library(results results results/figures)
+pdetrial_library(results results results/figures results/records)
 target_link_libraries(results PUBLIC problems nlohmann_json::nlohmann_json PRIVATE OpenMP::OpenMP_CXX png xxhash)
 
 # It opens the neural library at run time, and only when a run needs it.

@@ -5,6 +5,7 @@ channels:
 dependencies:
   # Toolchain
   - gxx=15
+  - sysroot_linux-64=2.28   # the oldest glibc that the program runs on
   - cmake=4
   - ninja=1.13
   - ccache=4

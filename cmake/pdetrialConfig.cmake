@@ -3,6 +3,7 @@ find_dependency(Eigen3)
 find_dependency(fmt)
 find_dependency(nlohmann_json)
 find_dependency(OpenMP COMPONENTS CXX)
+find_dependency(Threads)
 find_dependency(Torch)
 include(${CMAKE_CURRENT_LIST_DIR}/pdetrialTargets.cmake)
 

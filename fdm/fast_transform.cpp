@@ -113,9 +113,10 @@ Vector boundary_values(const Problem& problem, const Grid& grid) {
 }  // namespace
 
 std::optional<solvers::Outcome> solve_by_transforms(const Problem& problem, const std::shared_ptr<const Grid>& grid,
-                                                    solvers::Monitor& monitor) {
+                                                    const numerics::ThinLoads& loads, solvers::Monitor& monitor) {
   const std::optional<Directions> found = directions_of(problem, *grid);
-  if (!found) return std::nullopt;
+  if (!found || loads.spacing().grading() || !loads.split(problem.equations[0], problems::Region::inside).load.is(0))
+    return std::nullopt;
   const Directions& along = *found;
   const double reaction = partial(problem.equations[0], Expr::jet(0)).value();
   const Vector source = evaluate(without_unknowns(problem.equations[0]), grid->nodes(0));
@@ -151,7 +152,7 @@ std::optional<solvers::Outcome> solve_by_transforms(const Problem& problem, cons
     inner[place] /= std::abs(eigenvalue) > 1e-13 * largest ? -eigenvalue * length : NAN;
   });
   transform(along, grid->dimension(), false, inner);
-  fftw_cleanup();  // so that a repeat plans from nothing too
+  fftw_forget_wisdom();  // so that a repeat plans from nothing too; fftw_cleanup would drop the threaded plans for good
   for_each_inner(along, [&](int node, int place, const std::array<int, 3>& /*index*/) { values[node] = inner[place]; });
   if (!values.allFinite()) return std::nullopt;
 

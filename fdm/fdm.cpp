@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "fdm/balance.hpp"
 #include "fdm/fast_transform.hpp"
 #include "fdm/uniform_line.hpp"
+#include "fdm/upwind.hpp"
 #include "problems/analysis.hpp"
 #include "problems/calculus.hpp"
 #include "problems/error.hpp"
@@ -19,56 +21,91 @@ using numerics::Contribution;
 using numerics::Discretisation;
 using numerics::Grid;
 using problems::Domain;
-using problems::Expr;
-using problems::Problem;
 using solvers::unsupported;
 
-/// Turns central first derivatives into upwind ones of the same order, by just as much as stops a cell from feeling its
-/// downstream neighbour. It is zero up to a cell Péclet number of 2.
-Expr upwind_correction(const Problem& problem, const Grid& grid, int unknown) {
-  const auto convection = numerics::convection_of(problem, unknown);
-  Expr correction;
-  for (int axis = 0; convection && axis < grid.dimension(); ++axis) {
-    const Expr& velocity = convection->velocity[axis];
-    const double spacing = problem.domain.axes[axis].length() / grid.line(axis).cells();
-    const Expr excess = abs(velocity) - 2 * convection->diffusivity[axis] / spacing;
-    const Expr central = Expr::jet(unknown, {axis});
-    const Expr change = select(less(0, velocity), biased_jet(grid, unknown, axis, Bias::backward) - central,
-                               central - biased_jet(grid, unknown, axis, Bias::forward));
-    if (!velocity.is(0)) correction += convection->sign * select(less(0, excess), excess, 0) * change;
+/// One unknown's equation on a grid. Fluxes are taken in the middles of cells and differenced, which keeps them
+/// continuous across a jump. A node on a side that gives the flux balances it over its half of a cell.
+class Equation {
+ public:
+  Equation(const Problem& problem, const Grid& grid, int unknown, int order)
+      : problem_(problem), grid_(grid), unknown_(unknown), order_(order), balance_(balance_of(problem, unknown)) {
+    for (int side = 0; side < 2 * grid.dimension(); ++side) {
+      const problems::Plane& plane = *problem.domain.sides[side].plane();
+      const bool can_close = !problem.domain.is_periodic(side) && line(plane.axis).closure(plane.upper, order);
+      through_sides_.push_back(can_close ? fluxes_through(problem, unknown, balance_, side) : std::nullopt);
+    }
   }
-  return correction;
-}
 
-/// Fluxes are taken in the middles of cells and differenced, which keeps them continuous across a jump.
-void add_equation(const Problem& problem, const Grid& grid, int unknown, int order, Discretisation& result) {
-  const auto form = numerics::divergence_form(problem.equations[governing_equations(problem)[unknown]], problem.domain);
-  const std::vector<Contribution> at_nodes = equation_rows(grid, result, unknown);
-  result.blocks.push_back(stencil_block(grid, form.rest + upwind_correction(problem, grid, unknown), order, at_nodes));
-  const auto flux_block = [&](const auto& term) {
-    const auto& [factor, flux, axis] = term;
-    const auto& line = dynamic_cast<const UniformLine&>(grid.line(axis));
-    const Vector factors = evaluate(factor, grid.nodes(unknown));
-    std::vector<Stencil> stencils;
-    stencils.reserve(line.nodes());
-    for (int node = 0; node < line.nodes(); ++node) stencils.push_back(line.staggered(node, order));
-    std::vector<Contribution> at_middles;
-    at_middles.reserve(at_nodes.size() * order);
-    for (const Contribution& at_node : at_nodes) {
-      const Stencil& stencil = stencils[at_node.place[axis] / 2];
-      for (int k = 0; k < std::ssize(stencil.weights); ++k) {
-        Contribution& middle = at_middles.emplace_back(at_node);
-        middle.place[axis] = 2 * line.wrapped(stencil.first + k) + 1;
-        middle.weight = stencil.weights[k] * factors[at_node.row - grid.first_dof(unknown)];
+  [[nodiscard]] bool is_balanced_on(int side) const { return through_sides_[side].has_value(); }
+
+  void add_to(Discretisation& result, const numerics::ThinLoads& loads) const {
+    const Upwinding upwinding(problem_, grid_, unknown_, order_);
+    const std::vector<Contribution> rows = equation_rows(grid_, result, unknown_);
+    add_at_nodes(balance_.rest + upwinding.for_rest(balance_.rest), problems::Region::inside, order_, rows, loads,
+                 result);
+    const auto middles_block = [&](const Term& term) {
+      return stencil_block(grid_, term.flux + upwinding.for_flux(term), order_, at_middles(term, rows));
+    };
+    for (auto& block : map_in_parallel(balance_.terms, middles_block)) result.blocks.push_back(block.get());
+    for (int side = 0; side < 2 * grid_.dimension(); ++side) {
+      for (std::size_t i = 0; i < balance_.terms.size() && is_balanced_on(side); ++i) {
+        if (balance_.terms[i].axis == problem_.domain.sides[side].plane()->axis)
+          add_at_nodes((*through_sides_[side])[i], side, order_, on_side(balance_.terms[i], side, rows), loads, result);
       }
     }
-    return stencil_block(grid, flux, order, at_middles);
-  };
-  for (auto& block : map_in_parallel(form.terms, flux_block)) result.blocks.push_back(block.get());
-}
+  }
+
+ private:
+  using Term = DivergenceForm::Term;
+
+  [[nodiscard]] const UniformLine& line(int axis) const { return dynamic_cast<const UniformLine&>(grid_.line(axis)); }
+
+  [[nodiscard]] std::vector<Contribution> at_middles(const Term& term, const std::vector<Contribution>& rows) const {
+    const UniformLine& along = line(term.axis);
+    std::vector<Stencil> stencils;
+    stencils.reserve(along.nodes());
+    for (int node = 0; node < along.nodes(); ++node) stencils.push_back(along.staggered(node, order_));
+    for (const bool upper : {false, true}) {
+      if (is_balanced_on(problem_.domain.side_at(term.axis, upper)))
+        stencils[upper ? along.cells() : 0] = along.closure(upper, order_)->middles;
+    }
+    const Vector factors = evaluate(term.factor, grid_.nodes(unknown_));
+    std::vector<Contribution> middles;
+    middles.reserve(rows.size() * order_);
+    for (const Contribution& row : rows) {
+      const Stencil& stencil = stencils[row.place[term.axis] / 2];
+      for (int k = 0; k < std::ssize(stencil.weights); ++k) {
+        Contribution& middle = middles.emplace_back(row);
+        middle.place[term.axis] = 2 * along.wrapped(stencil.first + k) + 1;
+        middle.weight = stencil.weights[k] * factors[row.row - grid_.first_dof(unknown_)];
+      }
+    }
+    return middles;
+  }
+
+  [[nodiscard]] std::vector<Contribution> on_side(const Term& term, int side, std::vector<Contribution> rows) const {
+    const bool upper = problem_.domain.sides[side].plane()->upper;
+    const int end = upper ? 2 * line(term.axis).cells() : 0;
+    std::erase_if(rows, [&](const Contribution& row) { return row.place[term.axis] != end; });
+    const double weight = line(term.axis).closure(upper, order_)->at_end;
+    const Vector factors = evaluate(term.factor, grid_.nodes(unknown_));
+    for (Contribution& row : rows) row.weight = weight * factors[row.row - grid_.first_dof(unknown_)];
+    return rows;
+  }
+
+  const Problem& problem_;
+  const Grid& grid_;
+  int unknown_;
+  int order_;
+  DivergenceForm balance_;
+  /// By side: each term's flux through it, where its nodes hold the balance.
+  std::vector<std::optional<std::vector<Expr>>> through_sides_;
+};
 
 class FiniteDifferences final : public solvers::Method {
  public:
+  explicit FiniteDifferences(std::optional<numerics::Grading> grading) : grading_(grading) {}
+
   [[nodiscard]] solvers::MethodInfo info() const override {
     auto options = numerics::classical_options();
     options.push_back(solvers::Option::whole("order", 2.0, 2, 4, "order of accuracy in space and time, 2 or 4"));
@@ -80,6 +117,12 @@ class FiniteDifferences final : public solvers::Method {
 
   void complete(const Problem& problem, solvers::Options& options) const override {
     if (options.whole("order") == 3) throw InputError("order must be 2 or 4, not 3");
+    solvers::Options usual = options;
+    numerics::complete_classical(problem, usual, 1);
+    if (problem.domain.has_time() && !options.has("time_steps")) {
+      const double steps = usual.number("time_steps");
+      options.suggest("time_steps", std::clamp(steps_for_shocks(problem, usual.whole("grid")), steps, 32 * steps));
+    }
     numerics::complete_classical(problem, options, 1);
   }
 
@@ -102,31 +145,41 @@ class FiniteDifferences final : public solvers::Method {
   [[nodiscard]] solvers::Outcome solve(const solvers::Task& task, solvers::Monitor& monitor) const override {
     const Problem& problem = task.problem;
     const int order = task.options.whole("order");
+    const numerics::Spacing spacing(problem, task.options.whole("grid"), grading_);
     Grid::Lines lines;
-    for (int axis = 0; axis < problem.domain.space_dimension(); ++axis) {
+    for (int axis = 0; axis < problem.domain.space_dimension(); ++axis)
       lines.push_back(
-          std::make_shared<UniformLine>(numerics::grid_line(problem, axis, task.options.whole("grid"), order + 1),
-                                        problem.domain.axes[axis].periodic, order));
-    }
+          std::make_shared<UniformLine>(spacing.line(axis, order + 1), problem.domain.axes[axis].periodic, order));
     const auto grid = std::make_shared<Grid>(std::move(lines), problem.unknown_count(), order);
-    if (auto outcome = order == 2 ? solve_by_transforms(problem, grid, monitor) : std::nullopt) return *outcome;
+    const numerics::ThinLoads loads(spacing, positions_of(*grid), 1);
+    if (auto outcome = order == 2 ? solve_by_transforms(problem, grid, loads, monitor) : std::nullopt) return *outcome;
+
+    std::vector<Equation> equations;
+    for (int unknown = 0; unknown < problem.unknown_count(); ++unknown)
+      equations.emplace_back(problem, *grid, unknown, order);
     // One order more than inside keeps the one-sided stencils' large constants out of the error.
-    Discretisation result = collocate_conditions(problem, grid, order + 1);
+    Discretisation result = collocate_conditions(problem, grid, order + 1, loads, [&](int side, int unknown) {
+      return equations[unknown].is_balanced_on(side);
+    });
     result.time_order = order;
     result.space_order = order;
-    for (int unknown = 0; unknown < problem.unknown_count(); ++unknown)
-      add_equation(problem, *grid, unknown, order, result);
-    return numerics::solve_classical(task, std::move(result), monitor);
+    for (const Equation& equation : equations) equation.add_to(result, loads);
+    return numerics::solve_classical(task, std::move(result), loads, monitor);
   }
 
   [[nodiscard]] std::shared_ptr<const solvers::Solution> load(const Problem& /*problem*/,
                                                               const solvers::Json& saved) const override {
     return std::make_shared<numerics::NodalSolution>(Grid::load(saved.at("space"), UniformLine::load), saved);
   }
+
+ private:
+  std::optional<numerics::Grading> grading_;
 };
 
 }  // namespace
 
-std::unique_ptr<solvers::Method> make_method() { return std::make_unique<FiniteDifferences>(); }
+std::unique_ptr<solvers::Method> make_method(std::optional<numerics::Grading> grading) {
+  return std::make_unique<FiniteDifferences>(grading);
+}
 
 }  // namespace pdetrial::fdm

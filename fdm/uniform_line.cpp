@@ -57,6 +57,32 @@ Stencil UniformLine::staggered(int node, int accuracy) const {
   return weights_on(2 * first + 1, width, 2 * node, 1);
 }
 
+std::optional<UniformLine::Closure> UniformLine::closure(bool upper, int accuracy) const {
+  // The weights of the first nodes in the trapezoidal rule, and in Gregory's.
+  const std::vector<double> quadrature =
+      accuracy == 2 ? std::vector{0.5} : std::vector{251.0 / 720, 299.0 / 240, 211.0 / 240, 739.0 / 720};
+  const int width = accuracy == 2 ? 1 : 5;
+  const int piece = upper ? cells() - breaks_[breaks_.size() - 2] : breaks_[1];
+  if (accuracy > 2 && piece < 2 * width) return std::nullopt;
+  const auto from_end = [&](int count) { return upper ? cells() - count : count; };
+  const double cell = std::abs(positions()[from_end(1)] - positions()[from_end(0)]);
+  Closure result{.middles = {.first = upper ? cells() - width : 0, .weights = std::vector<double>(width)},
+                 .at_end = (upper ? 1 : -1) / (quadrature[0] * cell)};
+  if (accuracy == 2) {
+    result.middles.weights[0] = -result.at_end;
+    return result;
+  }
+  for (int depth = 1; depth < width + accuracy / 2; ++depth) {
+    const Stencil inner = staggered(from_end(depth), accuracy);
+    const double share = (depth < std::ssize(quadrature) ? quadrature[depth] : 1) / quadrature[0];
+    for (int k = 0; k < std::ssize(inner.weights); ++k) {
+      const int place = inner.first + k - result.middles.first;
+      if (place >= 0 && place < width) result.middles.weights[place] -= share * inner.weights[k];
+    }
+  }
+  return result;
+}
+
 void UniformLine::interpolate(double at, int order, Stencil& result) const {
   const int cell = numerics::interval_of(positions(), at);
   int width = order_ + 2;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "solvers/numerics/grid.hpp"
-#include "solvers/numerics/structure.hpp"
+#include "solvers/numerics/spacing.hpp"
 
 namespace pdetrial::fdm {
 
@@ -23,6 +23,15 @@ class UniformLine final : public numerics::Line {
 
   /// The first derivative at a node from the middles of cells, which `first` then counts.
   [[nodiscard]] Stencil staggered(int node, int accuracy) const;
+
+  /// The derivative of a flux at an end, from the middles of cells and the flux at the end itself.
+  struct Closure {
+    Stencil middles;
+    double at_end;
+  };
+  /// The one with which the nodes' derivatives, summed by a quadrature of this accuracy, leave only the fluxes at the
+  /// two ends. Nothing where the piece at that end is too short for it.
+  [[nodiscard]] std::optional<Closure> closure(bool upper, int accuracy) const;
 
  private:
   /// A stencil on `width` places two apart.

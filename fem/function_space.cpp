@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "problems/geometry/region.hpp"
 #include "solvers/storage.hpp"
 
 namespace pdetrial::fem {
@@ -62,6 +63,16 @@ void FunctionSpace::weights_at(const Vector& point, int unknown, const std::vect
   result.weights.resize(element(unknown).size(), std::ssize(derivatives));
   for (Index j = 0; j < result.weights.cols(); ++j)
     result.weights.col(j) = geometry_.tabulate(element(unknown), cell, reference, mapped, derivatives[j]);
+}
+
+Rule FunctionSpace::rule() const {
+  const Rule unit = simplex_rule(geometry_.dimension(), 2 * geometry_.degree() + (geometry_.dimension() == 1 ? 6 : 1));
+  std::vector<Rule> cells;
+  for (int cell = 0; cell < std::ssize(geometry_.mesh().cells); ++cell) {
+    Mapped mapped = geometry_.map(cell, unit.points);
+    cells.push_back({std::move(mapped.points), unit.weights.cwiseProduct(mapped.volume)});
+  }
+  return joined(cells);
 }
 
 solvers::Json FunctionSpace::save() const {

@@ -27,6 +27,7 @@ class FunctionSpace final : public numerics::Space {
   [[nodiscard]] int max_order() const override { return 1; }
   void weights_at(const Vector& point, int unknown, const std::vector<Derivative>& derivatives,
                   numerics::LocalWeights& result) const override;
+  [[nodiscard]] problems::Rule rule() const override;
   [[nodiscard]] solvers::Json save() const override;
 
  private:

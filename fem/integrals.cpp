@@ -178,7 +178,7 @@ void mark_nodes(const FunctionSpace& space, int unknown, const std::vector<Face>
 }  // namespace
 
 numerics::Discretisation discretise(const WeakForm& form, const std::shared_ptr<const FunctionSpace>& space,
-                                    const Faces& faces) {
+                                    const Faces& faces, const numerics::ThinLoads& thin) {
   const Geometry& geometry = space->geometry();
   const int dimension = geometry.dimension();
   numerics::Discretisation result{.space = space, .blocks = {}, .holds_condition = std::vector<bool>(space->size())};
@@ -208,6 +208,9 @@ numerics::Discretisation discretise(const WeakForm& form, const std::shared_ptr<
       add({{Expr::jet(unknown), residual}}, {nodes, Vector::Ones(nodes.rows())}, true, std::ssize(on_side), site_at);
     }
   }
+  const auto free_row = [&](int dof) { return numerics::ThinLoads::Row{result.holds_condition[dof] ? -1 : dof, 1}; };
+  for (const auto& [unknown, side, density] : form.loads)
+    result.blocks.push_back(thin.block(density, side, *space, unknown, free_row));
   return result;
 }
 

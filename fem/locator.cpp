@@ -8,11 +8,15 @@ namespace pdetrial::fem {
 
 Locator::Locator(const Geometry& geometry)
     : geometry_(geometry),
-      lower_(geometry.mesh().vertices.colwise().minCoeff()),
-      size_(geometry.mesh().vertices.colwise().maxCoeff().transpose() - lower_),
       per_axis_(problems::points_per_axis(static_cast<double>(geometry.mesh().vertices.rows()), geometry.dimension())),
       buckets_(static_cast<std::size_t>(std::pow(per_axis_, geometry.dimension()))) {
   const int dimension = geometry.dimension();
+  for (const auto& column : geometry.mesh().vertices.colwise()) {
+    std::vector<double> sorted(column.begin(), column.end());
+    std::ranges::sort(sorted);
+    std::vector<double>& dividers = dividers_.emplace_back();
+    for (int i = 1; i < per_axis_; ++i) dividers.push_back(sorted[i * sorted.size() / per_axis_]);
+  }
   for (int cell = 0; cell < std::ssize(geometry.mesh().cells); ++cell) {
     const Matrix corners = geometry.corners(cell);
     Eigen::Matrix3d edges = Eigen::Matrix3d::Identity();
@@ -33,10 +37,8 @@ Locator::Locator(const Geometry& geometry)
 
 Eigen::Array3i Locator::bucket_of(const Vector& point) const {
   Eigen::Array3i bucket = Eigen::Array3i::Zero();
-  for (Index axis = 0; axis < point.size(); ++axis) {
-    bucket[axis] =
-        static_cast<int>(std::clamp(per_axis_ * (point[axis] - lower_[axis]) / size_[axis], 0.0, per_axis_ - 1.0));
-  }
+  for (Index axis = 0; axis < point.size(); ++axis)
+    bucket[axis] = static_cast<int>(std::ranges::upper_bound(dividers_[axis], point[axis]) - dividers_[axis].begin());
   return bucket;
 }
 

@@ -6,7 +6,7 @@
 
 namespace pdetrial::fem {
 
-/// Finds the cell that holds a point, through a grid of buckets.
+/// Finds the cell that holds a point, through a grid of buckets that is as fine as the mesh is.
 class Locator {
  public:
   explicit Locator(const Geometry& geometry);
@@ -21,9 +21,9 @@ class Locator {
   }
 
   const Geometry& geometry_;
-  Vector lower_;
-  Vector size_;
   int per_axis_;
+  /// Along each axis, the positions between buckets.
+  std::vector<std::vector<double>> dividers_;
   std::vector<std::vector<int>> buckets_;
   /// For each cell, the inverse of its straight map.
   std::vector<Eigen::Matrix3d> inverses_;

@@ -4,44 +4,12 @@
 #include <cmath>
 #include <numeric>
 
-#include "fem/triangulation.hpp"
 #include "problems/quadrature.hpp"
-#include "solvers/numerics/structure.hpp"
 
 namespace pdetrial::fem {
 namespace {
 
 using problems::Domain;
-
-/// Cuts each box of the grid into one simplex for each order in which the axes lead from its lowest corner to its
-/// highest.
-Mesh box_mesh(const problems::Problem& problem, int grid) {
-  const int dimension = problem.domain.space_dimension();
-  std::vector<problems::Rule> lines;
-  std::vector<int> strides{1};
-  for (int axis = 0; axis < dimension; ++axis) {
-    const std::vector<double> positions = numerics::grid_line(problem, axis, grid, 1).positions;
-    lines.emplace_back(Vector::Map(positions.data(), std::ssize(positions)), Vector::Ones(std::ssize(positions)));
-    strides.push_back(strides.back() * static_cast<int>(positions.size()));
-  }
-  Mesh mesh{.vertices = product(lines).points, .cells = {}, .identity = {}};
-  std::vector<int> path(dimension);
-  std::iota(path.begin(), path.end(), 0);
-  for (int vertex = 0; vertex < strides.back(); ++vertex) {
-    int& identity = mesh.identity.emplace_back(vertex);
-    bool starts_a_box = true;
-    for (int axis = 0; axis < dimension; ++axis) {
-      if (vertex % strides[axis + 1] < strides[axis + 1] - strides[axis]) continue;
-      starts_a_box = false;
-      if (problem.domain.axes[axis].periodic) identity -= strides[axis + 1] - strides[axis];
-    }
-    for (bool more = starts_a_box; more; more = std::ranges::next_permutation(path).found) {
-      Mesh::Cell& cell = mesh.cells.emplace_back(Mesh::Cell{vertex});
-      for (int step = 0; step < dimension; ++step) cell[step + 1] = cell[step] + strides[path[step]];
-    }
-  }
-  return mesh;
-}
 
 /// The side that a face on the boundary lies on: the one to which its farthest vertex is nearest.
 int side_of(const Mesh& mesh, const Face& face, const Domain& domain, const std::vector<problems::Curve>& curves) {
@@ -60,8 +28,32 @@ int side_of(const Mesh& mesh, const Face& face, const Domain& domain, const std:
 
 }  // namespace
 
-Mesh make_mesh(const problems::Problem& problem, int grid) {
-  return problem.domain.is_box() ? box_mesh(problem, grid) : triangulate(problem, grid);
+Mesh box_mesh(const Domain& domain, const std::vector<std::vector<double>>& positions) {
+  const int dimension = domain.space_dimension();
+  std::vector<problems::Rule> lines;
+  std::vector<int> strides{1};
+  for (int axis = 0; axis < dimension; ++axis) {
+    const std::vector<double>& line = positions[axis];
+    lines.emplace_back(Vector::Map(line.data(), std::ssize(line)), Vector::Ones(std::ssize(line)));
+    strides.push_back(strides.back() * static_cast<int>(line.size()));
+  }
+  Mesh mesh{.vertices = product(lines).points, .cells = {}, .identity = {}};
+  std::vector<int> path(dimension);
+  std::iota(path.begin(), path.end(), 0);
+  for (int vertex = 0; vertex < strides.back(); ++vertex) {
+    int& identity = mesh.identity.emplace_back(vertex);
+    bool starts_a_box = true;
+    for (int axis = 0; axis < dimension; ++axis) {
+      if (vertex % strides[axis + 1] < strides[axis + 1] - strides[axis]) continue;
+      starts_a_box = false;
+      if (domain.axes[axis].periodic) identity -= strides[axis + 1] - strides[axis];
+    }
+    for (bool more = starts_a_box; more; more = std::ranges::next_permutation(path).found) {
+      Mesh::Cell& cell = mesh.cells.emplace_back(Mesh::Cell{vertex});
+      for (int step = 0; step < dimension; ++step) cell[step + 1] = cell[step] + strides[path[step]];
+    }
+  }
+  return mesh;
 }
 
 std::vector<int> local_vertices(const Mesh& mesh, const Face& face) {

@@ -33,9 +33,9 @@ struct Faces {
   std::vector<std::vector<Face>> by_side;
 };
 
-/// A mesh of the problem's domain in space, with `grid` vertices along each axis of a box. Its faces follow the planes
-/// on which the equations switch pieces.
-Mesh make_mesh(const problems::Problem& problem, int grid);
+/// Cuts each box between the lines into one simplex for each order in which the axes lead from its lowest corner to its
+/// highest.
+Mesh box_mesh(const problems::Domain& domain, const std::vector<std::vector<double>>& positions);
 
 Faces find_faces(const Mesh& mesh, const problems::Domain& domain);
 

@@ -8,12 +8,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <numbers>
 #include <set>
+#include <utility>
 
-#include "problems/analysis.hpp"
-#include "problems/quadrature.hpp"
 #include "solvers/method.hpp"
 
 namespace pdetrial::fem {
@@ -52,13 +52,96 @@ std::vector<double> stops_along(const Curve& curve, const std::vector<Interface>
   return stops;
 }
 
+/// The length that edges should have at each place, before a graded mesh is subdivided.
+class Sizes {
+ public:
+  explicit Sizes(const numerics::Spacing& spacing) : usual_(spacing.even_cell(0)) {
+    if (!spacing.grading()) return;
+    const numerics::Grading& grading = *spacing.grading();
+    const double extent = usual_ * (spacing.grid() - 1);
+    usual_ = extent / grading.pieces;
+    for (const problems::Box& box : spacing.spots()) {
+      const Eigen::Array2d widths = box.widths().head<2>();
+      if (numerics::is_round(box) && widths.minCoeff() < extent / grading.pieces)
+        spots_.push_back({box.lower.head<2>(), box.upper.head<2>(), std::max(widths.minCoeff(), 1e-7 * extent)});
+    }
+    for (const auto& [vertex, turn] : corners_of(spacing.domain().outline())) {
+      constexpr double least_turn = 0.3;
+      if (std::abs(turn) > least_turn)
+        spots_.push_back({vertex, vertex, extent * (turn < 0 ? grading.at_joints : grading.at_sides)});
+    }
+  }
+
+  [[nodiscard]] double usual() const { return usual_; }
+
+  [[nodiscard]] double at(const Point2& point) const {
+    double size = usual_;
+    for (const auto& [lower, upper, length] : spots_) {
+      const double distance = (point - point.cwiseMax(lower).cwiseMin(upper)).norm();
+      size = std::min(size, length + growth * distance);
+    }
+    return size;
+  }
+
+ private:
+  struct Spot {
+    Point2 lower;
+    Point2 upper;
+    double length;
+  };
+
+  static constexpr double growth = 1;
+
+  double usual_;
+  std::vector<Spot> spots_;
+};
+
+/// CGAL's bounds on a triangle's angles and size, with a size that varies.
+class Criteria : public CGAL::Delaunay_mesh_size_criteria_2<Triangulation> {
+ public:
+  using Base = CGAL::Delaunay_mesh_size_criteria_2<Triangulation>;
+  using SizeAt = std::function<double(const Kernel::Point_2&)>;
+
+  // Edges of up to 1.5 sizes come to one size on average, and the bound of 1/8 keeps angles above 20°.
+  static constexpr double longest_edge = 1.5;
+  static constexpr double least_squared_sine = 0.125;
+
+  // NOLINTNEXTLINE(readability-identifier-naming): CGAL's name
+  struct Is_bad {
+    const SizeAt& size_at;
+
+    CGAL::Mesh_2::Face_badness operator()(const Quality& quality) const { return with_size(1)(quality); }
+
+    CGAL::Mesh_2::Face_badness operator()(const Triangulation::Face_handle& face, Quality& quality) const {
+      return with_size(size_at(
+          CGAL::centroid(face->vertex(0)->point(), face->vertex(1)->point(), face->vertex(2)->point())))(face, quality);
+    }
+
+    static Base::Is_bad with_size(double size) {
+      static const Kernel kernel;
+      return {least_squared_sine, longest_edge * size, kernel};
+    }
+  };
+
+  explicit Criteria(SizeAt size_at = {}) : size_at_(std::move(size_at)) {}
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): CGAL's mesher calls it on this type
+  [[nodiscard]] Is_bad is_bad_object() const { return {size_at_}; }
+
+ private:
+  SizeAt size_at_;
+};
+
 class Mesher {
  public:
-  Mesher(const problems::Problem& problem, int grid)
-      : domain_(problem.domain), curves_(domain_.outline()), grid_(grid), spacing_(grid_spacing(domain_, 0, grid)) {
+  explicit Mesher(const numerics::Spacing& spacing)
+      : domain_(spacing.domain()),
+        curves_(domain_.outline()),
+        grid_(spacing.grading() ? spacing.grading()->pieces + 1 : spacing.grid()),
+        subdivisions_((spacing.grid() - 1) / (grid_ - 1)),
+        sizes_(spacing),
+        spacing_(sizes_.usual()) {
     for (const int axis : {0, 1}) {
-      for (const double position : breakpoints(problem.equations, domain_, axis))
-        interfaces_.push_back({axis, position});
+      for (const double position : spacing.interfaces(axis)) interfaces_.push_back({axis, position});
     }
   }
 
@@ -66,10 +149,8 @@ class Mesher {
     for (const Curve& curve : curves_) add_curve(curve);
     for (const Interface& interface : interfaces_) add_interface(interface);
     mark_inside();
-    // Edges of up to 1.5 spacings come to one spacing on average, and the bound of 1/8 keeps angles above 20°.
-    CGAL::refine_Delaunay_mesh_2(
-        triangulation_, CGAL::parameters::criteria(CGAL::Delaunay_mesh_size_criteria_2<Triangulation>(0.125, 1.5))
-                            .domain_is_initialized(true));
+    const Criteria criteria([&](const Kernel::Point_2& point) { return sizes_.at(unrounded(point)) / spacing_; });
+    CGAL::refine_Delaunay_mesh_2(triangulation_, CGAL::parameters::criteria(criteria).domain_is_initialized(true));
     return extracted();
   }
 
@@ -82,16 +163,46 @@ class Mesher {
     return {scaled(0), scaled(1)};
   }
 
+  [[nodiscard]] Point2 unrounded(const Kernel::Point_2& point) const {
+    return {domain_.axes[0].lower + spacing_ * point.x(), domain_.axes[1].lower + spacing_ * point.y()};
+  }
+
   [[nodiscard]] Point2 from_grid(const Kernel::Point_2& point) const {
     const auto known = exact_.find(point);
-    return known != exact_.end()
-               ? known->second
-               : Point2(domain_.axes[0].lower + spacing_ * point.x(), domain_.axes[1].lower + spacing_ * point.y());
+    return known != exact_.end() ? known->second : unrounded(point);
   }
 
   void add_edge(const Point2& from, const Point2& to) {
     for (const Point2& end : {from, to}) exact_.emplace(to_grid(end), end);
     triangulation_.insert_constraint(to_grid(from), to_grid(to));
+  }
+
+  /// The distance from a point of one curve to the nearest other.
+  [[nodiscard]] double clearance(const Curve& own, const Point2& point) const {
+    double least = HUGE_VAL;
+    for (const Curve& curve : curves_) {
+      if (&curve != &own) least = std::min(least, (nearest_on(curve, point) - point).norm());
+    }
+    return least;
+  }
+
+  /// Adds the part of a curve between two shares of its length. An arc is halved until its chord keeps clear of the
+  /// other curves, and until refinement has little need to split that chord, which would put a vertex off the curve.
+  void add_part(const Curve& curve, double from, double to) {
+    constexpr std::size_t most_edges = 2'000'000;
+    const double middle = (from + to) / 2;
+    if (const double length = length_of(curve) * (to - from); std::holds_alternative<Circle>(curve)) {
+      const Point2 centre = point_on(curve, middle);
+      if (length > 2 * clearance(curve, centre) || length > 1.2 * sizes_.at(centre)) {
+        add_part(curve, from, middle);
+        add_part(curve, middle, to);
+        return;
+      }
+    }
+    if (boundary_.size() > most_edges)
+      throw solvers::RunError(solvers::Status::failed, "a gap between two sides is too narrow to mesh");
+    add_edge(point_on(curve, from), point_on(curve, to));
+    boundary_.insert(std::minmax(to_grid(point_on(curve, from)), to_grid(point_on(curve, to))));
   }
 
   void add_curve(const Curve& curve) {
@@ -101,13 +212,8 @@ class Mesher {
     const std::vector<double> stops = stops_along(curve, interfaces_);
     for (std::size_t i = 0; i + 1 < stops.size(); ++i) {
       const int count = static_cast<int>(std::ceil(edges * (stops[i + 1] - stops[i]) - 1e-6));
-      const auto at = [&](int k) {
-        return point_on(curve, std::lerp(stops[i], stops[i + 1], static_cast<double>(k) / count));
-      };
-      for (int k = 0; k < count; ++k) {
-        add_edge(at(k), at(k + 1));
-        boundary_.insert(std::minmax(to_grid(at(k)), to_grid(at(k + 1))));
-      }
+      const auto at = [&](int k) { return std::lerp(stops[i], stops[i + 1], static_cast<double>(k) / count); };
+      for (int k = 0; k < count; ++k) add_part(curve, at(k), at(k + 1));
     }
   }
 
@@ -148,6 +254,34 @@ class Mesher {
     }
   }
 
+  [[nodiscard]] Point2 onto_outline(const Point2& point) const {
+    const auto distance = [&](const Curve& curve) { return (nearest_on(curve, point) - point).norm(); };
+    return nearest_on(std::ranges::min(curves_, {}, distance), point);
+  }
+
+  void halve_edges(std::vector<Mesh::Cell>& cells, std::vector<Point2>& vertices) const {
+    struct Middle {
+      int vertex;
+      bool is_shared;
+    };
+    std::map<std::pair<int, int>, Middle> middles;
+    const auto middle_of = [&](int from, int to) {
+      const auto [entry, added] = middles.try_emplace(std::minmax(from, to), static_cast<int>(vertices.size()), false);
+      if (added) vertices.emplace_back(Point2((vertices[from] + vertices[to]) / 2));
+      entry->second.is_shared = !added;
+      return entry->second.vertex;
+    };
+    for (const auto& [a, b, c, unused] : std::exchange(cells, {})) {
+      const int ab = middle_of(a, b);
+      const int bc = middle_of(b, c);
+      const int ca = middle_of(c, a);
+      cells.insert(cells.end(), {{a, ab, ca}, {ab, b, bc}, {ca, bc, c}, {bc, ca, ab}});
+    }
+    for (const auto& [edge, middle] : middles) {
+      if (!middle.is_shared) vertices[middle.vertex] = onto_outline(vertices[middle.vertex]);
+    }
+  }
+
   [[nodiscard]] Mesh extracted() const {
     std::map<Triangulation::Vertex_handle, int> number;
     std::vector<Point2> vertices;
@@ -164,14 +298,11 @@ class Mesher {
       for (int local = 0; local < 3; ++local) {
         if (face->neighbor(local)->is_in_domain()) continue;
         for (const int end : {cell[(local + 1) % 3], cell[(local + 2) % 3]}) {
-          Point2& vertex = vertices[end];
-          vertex = nearest_on(
-              std::ranges::min(curves_, {},
-                               [&](const Curve& curve) { return (nearest_on(curve, vertex) - vertex).norm(); }),
-              vertex);
+          vertices[end] = onto_outline(vertices[end]);
         }
       }
     }
+    for (int parts = 1; parts < subdivisions_; parts *= 2) halve_edges(mesh.cells, vertices);
     mesh.vertices = Matrix::Map(vertices[0].data(), 2, std::ssize(vertices)).transpose();
     for (int vertex = 0; vertex < mesh.vertices.rows(); ++vertex) mesh.identity.push_back(vertex);
     for (const int axis : {0, 1}) {
@@ -204,6 +335,9 @@ class Mesher {
   const Domain& domain_;
   std::vector<Curve> curves_;
   int grid_;
+  /// A graded mesh is refined by cutting each edge into this many, so that its narrow places are refined too.
+  int subdivisions_;
+  Sizes sizes_;
   double spacing_;
   std::vector<Interface> interfaces_;
   std::set<std::pair<Kernel::Point_2, Kernel::Point_2>> boundary_;
@@ -214,6 +348,6 @@ class Mesher {
 
 }  // namespace
 
-Mesh triangulate(const problems::Problem& problem, int grid) { return Mesher(problem, grid).mesh(); }
+Mesh triangulate(const numerics::Spacing& spacing) { return Mesher(spacing).mesh(); }
 
 }  // namespace pdetrial::fem

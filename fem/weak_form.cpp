@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "fem/conservation_law.hpp"
 #include "problems/analysis.hpp"
 #include "problems/calculus.hpp"
@@ -21,24 +23,25 @@ using Normal = std::vector<Expr>;
 /// Adds one equation to the weak form, tested with the functions of the unknown that it governs.
 class FormBuilder {
  public:
-  FormBuilder(const Problem& problem, int unknown, int degree, WeakForm& form)
+  FormBuilder(const Problem& problem, int unknown, int equation, int degree, WeakForm& form)
       : problem_(problem),
         domain_(problem.domain),
         dimension_(domain_.space_dimension()),
         unknown_(unknown),
         degree_(degree),
-        equation_(problem.equations[governing_equations(problem)[unknown]]),
+        equation_(problem.equations[equation]),
         law_(as_conservation_law(equation_, domain_)),
         form_(form) {}
 
-  void build() {
+  void build(Pairing pairing) {
     add_cells();
     add_streamline_diffusion();
     if (law_.fourth_order) add_interior_penalty();
     for (int side = 0; side < std::ssize(domain_.sides); ++side) {
       if (domain_.is_initial(side) || domain_.is_periodic(side)) continue;
       std::vector<Expr> conditions = numerics::conditions_by_unknown(problem_, side)[unknown_];
-      if (conditions.size() > (law_.fourth_order ? 2U : 1U)) refuse(side, "has more than its share of conditions");
+      if (conditions.size() > (law_.fourth_order || pairing == Pairing::in_order ? 2U : 1U))
+        refuse(side, "has more than its share of conditions");
       const bool value_given = !conditions.empty() && space_order_of(conditions[0], domain_) == 0;
       if (value_given) {
         add_essential(side, conditions[0]);
@@ -224,12 +227,30 @@ class FormBuilder {
 
 }  // namespace
 
-WeakForm derive_weak_form(const Problem& problem, const std::vector<int>& degrees) {
-  Problem continuous = problem;
-  for (Expr& equation : continuous.equations) equation = with_continuous_coefficients(equation, problem.domain);
+WeakForm derive_weak_form(const Problem& problem, const std::vector<int>& degrees, const numerics::ThinLoads* thin,
+                          Pairing pairing) {
   WeakForm form{.cells = {}, .interior_faces = {}, .sides = std::vector<WeakForm::Side>(problem.domain.sides.size())};
+  const auto split_off_load = [&](Expr& relation, int unknown, int side) {
+    if (thin == nullptr) return;
+    const auto [rest, load] = thin->split(relation, side);
+    relation = rest;
+    if (!load.is(0)) form.loads.push_back({unknown, side, load});
+  };
+  Problem continuous = problem;
+  std::vector<int> governing = governing_equations(problem);
+  if (pairing == Pairing::in_order) std::ranges::sort(governing);
+  for (int unknown = 0; unknown < problem.unknown_count(); ++unknown) {
+    Expr& equation = continuous.equations[governing[unknown]];
+    equation = with_continuous_coefficients(equation, problem.domain);
+    split_off_load(equation, unknown, problems::Region::inside);
+  }
   for (int unknown = 0; unknown < problem.unknown_count(); ++unknown)
-    FormBuilder(continuous, unknown, degrees[unknown], form).build();
+    FormBuilder(continuous, unknown, governing[unknown], degrees[unknown], form).build(pairing);
+  for (int side = 0; side < std::ssize(form.sides); ++side) {
+    for (auto& [test, coefficient] : form.sides[side].natural) {
+      if (test.order() == 0 && !coefficient.has(problems::Op::slot)) split_off_load(coefficient, test.index(), side);
+    }
+  }
   return form;
 }
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <vector>
 
-#include "problems/problem.hpp"
+#include "solvers/numerics/loads.hpp"
 
 namespace pdetrial::fem {
 
@@ -23,14 +23,31 @@ struct WeakForm {
     /// By unknown, a residual that holds at the side's nodes in place of the equation.
     std::map<int, Expr> essential;
   };
+  /// A term that is too thin for the elements' own points, and is left out of the forms.
+  struct Load {
+    int unknown;
+    /// Or `Region::inside`.
+    int side;
+    Expr density;
+  };
   Form cells;
   /// Empty below fourth order.
   Form interior_faces;
   std::vector<Side> sides;
+  std::vector<Load> loads{};
+};
+
+/// Which equation is tested with each unknown's functions.
+enum class Pairing : std::uint8_t {
+  by_highest_derivative,
+  /// As they are listed. A side may then give both an unknown and its slope, which enters another unknown's flux.
+  in_order,
 };
 
 /// The Galerkin form of the equations, for elements of these degrees: with streamline diffusion where convection
 /// dominates a cell, and C0 interior penalties at fourth order. Calls `solvers::unsupported` where it has none.
-WeakForm derive_weak_form(const problems::Problem& problem, const std::vector<int>& degrees);
+/// Without `thin`, no load is split off.
+WeakForm derive_weak_form(const problems::Problem& problem, const std::vector<int>& degrees,
+                          const numerics::ThinLoads* thin = nullptr, Pairing pairing = Pairing::by_highest_derivative);
 
 }  // namespace pdetrial::fem

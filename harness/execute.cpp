@@ -1,5 +1,6 @@
 #include "harness/execute.hpp"
 
+#include <fmt/ranges.h>
 #include <omp.h>
 
 #include <algorithm>
@@ -23,7 +24,9 @@ using solvers::Status;
 struct Prepared {
   Json key;
   problems::Case subject;
-  std::optional<Scorer> scorer;
+  std::optional<Scorer> scorer{};
+  /// What the scorer holds, which is no part of a run's memory.
+  double megabytes = 0;
 };
 
 Prepared& prepared_for(const Request& request) {
@@ -52,12 +55,13 @@ solvers::Outcome solve_timed(const solvers::Method& method, const solvers::Task&
                              const Request& request, const std::function<void(double)>& progress, Json& record) {
   const auto add_to_history = [&](const solvers::Checkpoint& reached, double seconds,
                                   const solvers::Solution& solution) {
+    const std::optional<double> error = scorer.rough_error(solution);
     record["history"].push_back(
         {{"step", reached.step},
          {"residual_evaluations", reached.residual_evaluations > 0 ? Json(reached.residual_evaluations) : Json()},
          {"seconds", seconds},
          {"loss", reached.loss},
-         {"error", scorer.relative_error(solution)}});
+         {"error", error ? Json(*error) : Json()}});
   };
   solvers::Outcome outcome;
   results::Sample setups;
@@ -79,8 +83,13 @@ solvers::Outcome solve_timed(const solvers::Method& method, const solvers::Task&
   return outcome;
 }
 
-void run(const Request& request, const std::function<void(double)>& progress, Json& record) {
-  auto& [key, subject, scorer] = prepared_for(request);
+std::string joined_sentences(std::vector<std::string> parts) {
+  std::erase(parts, "");
+  return fmt::format("{}", fmt::join(parts, "; "));
+}
+
+void run(const Request& request, const RunListeners& listeners, Json& record) {
+  auto& [key, subject, scorer, scorer_megabytes] = prepared_for(request);
   if (const auto changed = changed_file(record.at("source"))) {
     throw std::system_error(
         std::make_error_code(std::errc::operation_canceled),
@@ -94,17 +103,31 @@ void run(const Request& request, const std::function<void(double)>& progress, Js
                      .extra = record.at("extra").dump()};
   if (task.options.is("lift", "exact")) task.given_lift = subject.exact;
   method.require_support(task.problem, task.options);
-  if (!scorer) scorer.emplace(subject);
+  if (!scorer) {
+    const double before = megabytes_held();
+    scorer.emplace(subject, preparation_of(subject, request.preparations));
+    scorer_megabytes = std::max(0.0, megabytes_held() - before);
+  }
+  if (const std::string& defect = scorer->preparation().defect; !defect.empty())
+    throw solvers::RunError(Status::failed, defect);
 
   reset_peak_memory();
-  const solvers::Outcome outcome = solve_timed(method, task, *scorer, request, progress, record);
+  if (listeners.solving) listeners.solving(scorer_megabytes);
+  const solvers::Outcome outcome = solve_timed(method, task, *scorer, request, listeners.progress, record);
+  record["memory_mb"] = peak_megabytes(scorer_megabytes);
+  if (listeners.solved) listeners.solved();
   const solvers::Monitor clock;
-  record.update(scorer->score(outcome, task.options.has("grid") ? task.options.whole("grid") : 0), true);
+  const results::Scores scores =
+      scorer->score(outcome, method.info().classical, task.options.has("grid") ? task.options.whole("grid") : 0);
+  record.update(to_json(scores));
   record["time"]["evaluate"] = clock.seconds();
+  std::vector<std::string> message = scores.reasons;
+  message.push_back(outcome.message);
+  message.insert(message.end(), subject.notes.begin(), subject.notes.end());
   constexpr std::array terminations{"converged", "budget", "stalled"};
   const auto count = [](long value) { return value > 0 ? Json(value) : Json(); };
   record.update({{"status", "ok"},
-                 {"message", outcome.message},
+                 {"message", joined_sentences(message)},
                  {"termination", terminations.at(static_cast<std::size_t>(outcome.termination))},
                  {"steps", outcome.steps},
                  {"unknowns", count(outcome.unknowns)},
@@ -117,8 +140,6 @@ void run(const Request& request, const std::function<void(double)>& progress, Js
                  {"rounding", outcome.rounding ? Json(*outcome.rounding) : Json()},
                  {"expected_order", count(outcome.expected_order.value_or(0))},
                  {"probes", probes_of(request, task.problem, *outcome.solution)}});
-  if (outcome.message.empty() && std::ranges::count(record["caveats"], "rounding") > 0)
-    record["message"] = "rounding dominates the error; a finer grid will not lower it";
 
   for (const std::string& file : request.exports) export_solution(*outcome.solution, task.problem, file);
   if (const Json saved = request.folder.empty() ? Json() : outcome.solution->save(); !saved.is_null()) {
@@ -137,16 +158,14 @@ Json unsuccessful(const Request& request, Status status, const std::string& mess
     return object;
   };
   Json record = nulls({"termination", "steps", "unknowns", "points", "residual_evaluations", "loss", "rounding",
-                       "expected_order", "reference", "errors", "solution_max", "memory_mb", "log"});
+                       "expected_order", "memory_mb", "log"});
+  record.update(to_json(results::Scores()));
+  record["solution_max"] = nullptr;
   record.update(request.record);
   record.update({{"status", statuses.at(static_cast<std::size_t>(status))},
                  {"message", message},
                  {"repeats", request.repeats},
                  {"time", nulls({"startup", "setup", "solve", "total", "evaluate"})},
-                 {"residual", nulls({"mse", "conditions"})},
-                 {"error", nulls({"l2", "relative_l2", "mse", "rms", "max", "nodal_rms", "lift", "pooled_relative_l2",
-                                  "reference_rms"})},
-                 {"caveats", Json::array()},
                  {"probes", Json::array()},
                  {"history", Json::array()},
                  {"machine", machine_description()},
@@ -157,7 +176,7 @@ Json unsuccessful(const Request& request, Status status, const std::string& mess
   return record;
 }
 
-Json execute(const Request& request, const std::function<void(double)>& progress) {
+Json execute(const Request& request, const RunListeners& listeners) {
   omp_set_num_threads(request.threads);
   keep_freed_memory();
   Json record = unsuccessful(request, Status::failed, "");
@@ -167,7 +186,7 @@ Json execute(const Request& request, const std::function<void(double)>& progress
     record["history"] = history;
   };
   try {
-    run(request, progress, record);
+    run(request, listeners, record);
   } catch (const solvers::RunError& error) {
     end_with(error.status(), error.what());
   } catch (const std::bad_alloc&) {
@@ -178,7 +197,7 @@ Json execute(const Request& request, const std::function<void(double)>& progress
     const std::string cause = error.what();
     end_with(Status::failed, cause.substr(0, cause.find('\n')));
   }
-  record["memory_mb"] = peak_megabytes();
+  if (record["memory_mb"].is_null()) record["memory_mb"] = peak_megabytes();
   return record;
 }
 

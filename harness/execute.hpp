@@ -6,9 +6,17 @@
 
 namespace pdetrial::harness {
 
+struct RunListeners {
+  std::function<void(double fraction)> progress{};
+  /// These two enclose the method's own work, on which alone a run's limits bear. The first is told how much of the
+  /// process's memory is the scorer's.
+  std::function<void(double scorer_megabytes)> solving{};
+  std::function<void()> solved{};
+};
+
 /// Does a run in this process, and stores its solution if the request has a folder. Whatever goes wrong in the method
 /// ends up in the record. Throws std::system_error where a file cannot be written.
-Json execute(const Request& request, const std::function<void(double)>& progress = {});
+Json execute(const Request& request, const RunListeners& listeners = {});
 
 /// The record of a run that gave no solution.
 Json unsuccessful(const Request& request, solvers::Status status, const std::string& message);

@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "harness/execute.hpp"
-#include "harness/scoring/scorer.hpp"
+#include "harness/scoring/answer.hpp"
 
 namespace pdetrial::harness {
 namespace {
@@ -85,7 +85,8 @@ results::SampledCase sample_case(const results::Group& runs, const results::Merg
   const Canvas canvas(subject.problem.domain);
   results::SampledCase sampled{
       .name = runs[0]->at("case"), .unknown = subject.problem.unknowns[0], .cut = canvas.cut()};
-  if (const auto answer = Scorer(subject).answer_at(canvas.points())) sampled.reference = canvas.raster(answer->col(0));
+  if (const auto answer = answer_at(subject, preparation_of(subject, folder_of(*chosen[0])), canvas.points()))
+    sampled.reference = canvas.raster(answer->col(0));
   for (const Json* run : chosen) {
     const Vector values =
         load_solution(*run, subject, folder_of(*run))->evaluate(canvas.points(), solvers::values_of(1));

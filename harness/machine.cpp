@@ -16,6 +16,8 @@
 namespace pdetrial::harness {
 namespace {
 
+constexpr int never_trim = std::numeric_limits<int>::max();
+
 /// What follows "KEY:" in a file of /proc.
 std::string entry_of(const fs::path& file, std::string_view key) {
   std::ifstream stream(file);
@@ -58,7 +60,12 @@ std::optional<double> cgroup_quota(const std::string& membership, const fs::path
 int usable_cores() {
   static const int cores = [] {
     cpu_set_t allowed;
-    const int count = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+    int count = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+    // Not every cluster binds a task to the cores that it gives it. The first is only set by --cpus-per-task.
+    for (const char* name : {"SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE"}) {
+      if (const long given = std::strtol(environment(name).c_str(), nullptr, 10); given > 0)
+        count = static_cast<int>(std::min<long>(count, given));
+    }
     std::ostringstream membership;
     membership << std::ifstream("/proc/self/cgroup").rdbuf();
     return std::clamp(static_cast<int>(cgroup_quota(membership.str()).value_or(count)), 1, count);
@@ -84,7 +91,11 @@ Json machine_description() {
 
 void keep_freed_memory() {
   mallopt(M_MMAP_MAX, 0);
-  mallopt(M_TRIM_THRESHOLD, std::numeric_limits<int>::max());
+  mallopt(M_TRIM_THRESHOLD, never_trim);
+}
+
+Variables allocator_variables() {
+  return {{"MALLOC_MMAP_MAX_", "0"}, {"MALLOC_TRIM_THRESHOLD_", std::to_string(never_trim)}};
 }
 
 void reset_peak_memory() {
@@ -92,10 +103,20 @@ void reset_peak_memory() {
   std::ofstream("/proc/self/clear_refs") << "5";
 }
 
-double peak_megabytes() {
-  rusage children{};
-  getrusage(RUSAGE_CHILDREN, &children);
-  return std::max(megabytes_of("/proc/self/status", "VmHWM"), static_cast<double>(children.ru_maxrss) / 1024);
+double megabytes_held() {
+  malloc_trim(0);
+  return megabytes_of("/proc/self/status", "VmRSS");
+}
+
+double peak_megabytes(double not_counted) {
+  rusage finished{};
+  getrusage(RUSAGE_CHILDREN, &finished);
+  double peak = std::max(megabytes_of("/proc/self/status", "VmHWM") - not_counted,
+                         static_cast<double>(finished.ru_maxrss) / 1024);
+  std::ifstream running("/proc/thread-self/children");
+  for (std::string child; running >> child;)
+    peak = std::max(peak, megabytes_of(fs::path("/proc") / child / "status", "VmHWM"));
+  return peak;
 }
 
 double megabytes_in_use(int process) {

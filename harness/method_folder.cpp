@@ -5,6 +5,7 @@
 #include <set>
 
 #include "harness/process.hpp"
+#include "harness/registry.hpp"
 #include "harness/toml_json.hpp"
 #include "pdetrial_interface.hpp"
 #include "problems/hash.hpp"
@@ -93,10 +94,13 @@ fs::path trust_file(const Json& source) {
 }  // namespace
 
 Json command_source(const toml::table& table, const std::string& name, const fs::path& folder) {
+  solvers::Settings defaults;
+  for (const auto& [key, node] : problems::table_at(table, "options"))
+    defaults[std::string(key.str())] = value_of(node, key.str());
   Json source{{"name", name},
               {"folder", fs::weakly_canonical(folder / ".")},
               {"command", Json::array()},
-              {"options", json_of(problems::table_at(table, "options"))}};
+              {"options", to_json(defaults)}};
   const fs::path home = source["folder"].get<std::string>();
   Files files;
   const toml::node& command = problems::required(table, "command");

@@ -89,6 +89,7 @@ void check_names(const Json& presentation, const std::vector<Request>& requests)
       if (value.is_object()) known.insert(name + "." + inner.key());
     }
   }
+  const std::set<std::string> fields = known;
   for (const Request& request : requests) {
     for (const std::string group : {"options", "parameters"}) {
       for (const auto& entry : request.record.at(group).items()) known.insert({entry.key(), group + "." + entry.key()});
@@ -100,6 +101,12 @@ void check_names(const Json& presentation, const std::vector<Request>& requests)
         const Json& names = results::field(entry, key);
         for (const auto& item : names.items()) {
           const std::string name = names.is_object() ? item.key() : results::text_of(item.value());
+          if (known.contains("parameters." + name) && (known.contains("options." + name) || fields.contains(name))) {
+            const bool is_option = known.contains("options." + name);
+            throw InputError("'{0}' in [[{1}]]: '{2}' is both a parameter and {3}; write \"parameters.{2}\"{4}", key,
+                             list, name, is_option ? "an option" : "a field of the records",
+                             is_option ? " or \"options." + name + "\"" : ", or rename the parameter");
+          }
           if (known.contains(name) || name.starts_with("errors.")) continue;
           throw InputError("'{}' in [[{}]]: {}", key, list, unknown_name("field", name, {known.begin(), known.end()}));
         }

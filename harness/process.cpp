@@ -1,6 +1,7 @@
 #include "harness/process.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -14,20 +15,39 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void start(reproc::process& child, const Command& command, const fs::path& folder, const Variables& variables,
+/// This process's variables, with these changes.
+Variables environment_with(Variables variables) {
+  Variables all = inherited_variables();
+  variables.merge(all);
+  std::erase_if(variables, [](const auto& entry) { return entry.second == unset; });
+  return variables;
+}
+
+void start(reproc::process& child, Command command, const fs::path& folder, const Variables& variables,
            reproc::options& options) {
-  // `env` sets the variables before the command is looked up, so that a PATH among them counts.
-  Command full;
-  if (!variables.empty()) full = {"env", "--"};
-  for (const auto& [name, value] : variables) full.push_back(fmt::format("{}={}", name, value));
-  full.insert(full.end(), command.begin(), command.end());
-  if (!folder.empty()) options.working_directory = folder.c_str();
+  options.env.behavior = reproc::env::empty;
+  options.env.extra = environment_with(variables);
   options.stop.first = {reproc::stop::kill, reproc::infinite};
-  if (const std::error_code error = child.start(full, options))
+  if (!folder.empty()) {
+    options.working_directory = folder.c_str();
+    // reproc would take a relative path from our folder, not from the child's.
+    if (fs::path(command.at(0)).has_parent_path()) command[0] = fs::absolute(folder / command[0]);
+  }
+  if (const std::error_code error = child.start(command, options))
     throw std::system_error(error, "cannot start " + command.at(0));
 }
 
 }  // namespace
+
+Variables inherited_variables() {
+  Variables variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    if (const std::size_t at = text.find('='); at != std::string_view::npos)
+      variables.emplace(text.substr(0, at), text.substr(at + 1));
+  }
+  return variables;
+}
 
 Process::Process(const Command& command, const fs::path& folder, const Variables& variables) {
   reproc::options options;

@@ -12,7 +12,12 @@
 namespace pdetrial::harness {
 
 using Command = std::vector<std::string>;
+/// Changes to the environment that a child inherits. A PATH among them serves to find the command.
 using Variables = std::map<std::string, std::string>;
+/// The value that takes a variable away. No real one can hold it.
+inline const std::string unset(1, '\0');
+
+Variables inherited_variables();
 
 /// A child that is spoken to in lines. Its standard error is ours. It is killed with this object.
 class Process {

@@ -19,8 +19,9 @@ using solvers::Method;
 using solvers::Option;
 
 /// The others are in the neural library, which is opened on first use since LibTorch is slow to load.
-const std::map<std::string, std::unique_ptr<Method> (*)()> classical_methods{
-    {"fdm", fdm::make_method}, {"fem", fem::make_method}, {"spectral", spectral::make_method}};
+const std::map<std::string, std::unique_ptr<Method> (*)()> classical_methods{{"fdm", [] { return fdm::make_method(); }},
+                                                                             {"fem", [] { return fem::make_method(); }},
+                                                                             {"spectral", spectral::make_method}};
 
 std::unique_ptr<Method> from_library(const fs::path& library, const std::string& name) {
   void* handle = dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL);
@@ -103,6 +104,7 @@ Json to_json(const solvers::Settings& settings) {
   Json object = Json::object();
   for (const auto& [name, value] : settings) {
     if (const auto* word = std::get_if<std::string>(&value)) object[name] = *word;
+    if (const auto* flag = std::get_if<bool>(&value)) object[name] = *flag;
     if (const auto* number = std::get_if<double>(&value))
       object[name] =
           *number == std::round(*number) && std::abs(*number) < 1e15 ? Json(std::llround(*number)) : Json(*number);
@@ -112,8 +114,15 @@ Json to_json(const solvers::Settings& settings) {
 
 solvers::Settings settings_from(const Json& object) {
   solvers::Settings settings;
-  for (const auto& [name, value] : object.items())
-    settings[name] = value.is_number() ? solvers::Value(value.get<double>()) : results::text_of(value);
+  for (const auto& [name, value] : object.items()) {
+    if (value.is_number()) {
+      settings[name] = value.get<double>();
+    } else if (value.is_boolean()) {
+      settings[name] = value.get<bool>();
+    } else {
+      settings[name] = results::text_of(value);
+    }
+  }
   return settings;
 }
 

@@ -5,6 +5,7 @@
 
 #include "harness/machine.hpp"
 #include "harness/method_folder.hpp"
+#include "harness/scoring/preparation.hpp"
 #include "results/store.hpp"
 
 namespace pdetrial::harness {
@@ -47,10 +48,9 @@ Variant::Variant(const problems::Case& subject, const Json& source, const solver
 
   Json deciding = record_["options"];
   for (const char* neutral : results::neutral_options) deciding.erase(neutral);
-  const bool computed = subject.exact.empty() && !subject.reference;
   identity_ = results::dump({record_["problem_hash"], is_built_in(source) ? info.name : "", source.at("code"), deciding,
                              extra, fingerprint("shared"), fingerprint("scorer"),
-                             computed ? fingerprint("fem") + fingerprint("fdm") : ""});
+                             needs_solving(subject) ? fingerprint("fem") + fingerprint("fdm") : ""});
 }
 
 Request Variant::request(std::uint64_t seed) const {

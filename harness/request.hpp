@@ -13,6 +13,8 @@ struct Request {
   Json record;
   /// The output folder. With none, nothing is stored, and the record's `problem_file` is the user's own.
   std::string folder{};
+  /// The folder into which `prepare_in` has put the case. With none, the run looks in the cache.
+  std::string preparations{};
   int repeats = 1;
   int threads = 1;
   std::vector<std::vector<double>> probes{};
@@ -21,7 +23,7 @@ struct Request {
 
   [[nodiscard]] std::string id() const { return record.at("id"); }
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, record, folder, repeats, threads, probes, exports)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Request, record, folder, preparations, repeats, threads, probes, exports)
 
 /// A method with its settings, on one case: all of a run but its seed.
 class Variant {

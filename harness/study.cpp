@@ -37,14 +37,7 @@ struct Sweep {
       solvers::require_at_most(static_cast<double>(all.size() * values.size()), max_runs, "runs");
       std::vector<Settings> longer;
       for (const Settings& start : all) {
-        for (const toml::node* value : values) {
-          if (!value->is_number() && !value->is_string())
-            fail_at(*value,
-                    fmt::format("'{}' takes a number or a word, or a list of them; anything else belongs in 'extra'",
-                                name));
-          longer.emplace_back(start)[name] =
-              value->is_string() ? solvers::Value(as_text(*value)) : value->value_or(0.0);
-        }
+        for (const toml::node* value : values) longer.emplace_back(start)[name] = value_of(*value, name);
       }
       all = std::move(longer);
     }

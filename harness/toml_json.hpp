@@ -1,16 +1,14 @@
 #pragma once
 
-#include <sstream>
-
 #include "problems/toml_file.hpp"
 #include "results/record.hpp"
+#include "solvers/options.hpp"
 
+/// TOML's values as a method gets them. Each throws InputError, with the line, on one that would not arrive as written.
 namespace pdetrial::harness {
 
-inline results::Json json_of(const toml::node& node) {
-  std::ostringstream text;
-  text << toml::json_formatter(node);
-  return results::Json::parse(text.str());
-}
+results::Json json_of(const toml::node& node);
+/// The value of the option `name`.
+solvers::Value value_of(const toml::node& node, std::string_view name);
 
 }  // namespace pdetrial::harness

@@ -17,6 +17,7 @@ build:
 requirements:
   build:
     - gxx_linux-64 15.*
+    - sysroot_linux-64 2.28.*
     - cmake 4.*
     - ninja 1.13.*
   host:
@@ -41,6 +42,7 @@ requirements:
     - vl-convert-python 1.9.*
     - xxhash 0.8.*
   run:
+    - __glibc >=2.28
     - libtorch 2.13.* cpu_generic*
     - libopenblas 0.3.* openmp*
     - gxx 15.*

@@ -111,27 +111,6 @@ std::vector<int> governing_equations(const Problem& problem) {
   return pairing;
 }
 
-std::vector<double> breakpoints(const std::vector<Expr>& expressions, const Domain& domain, int axis) {
-  const Expr along = Expr::axis(axis);
-  const Axis& range = domain.axes[axis];
-  const double margin = 1e-9 * range.length();
-  std::vector<double> found;
-  const std::function<void(const Expr&)> add_roots = [&](const Expr& level) {
-    if (level.has(Op::jet) || find_all({level}, Op::axis) != std::vector{along}) return;
-    if (const auto kinks = find_all({level}, Op::abs); !kinks.empty()) {
-      for (const double sign : {-1, 1}) add_roots(substitute(level, {{kinks[0], sign * kinks[0][0]}}));
-    } else if (const Expr slope = differentiate(level, axis); slope.is_constant()) {
-      const double root = -substitute(level, {{along, 0}}).value() / slope.value();
-      if (root > range.lower + margin && root < range.upper - margin) found.push_back(root);
-    }
-  };
-  for (const Expr& test : find_all(expressions, Op::less)) add_roots(test[0] - test[1]);
-  std::ranges::sort(found);
-  const auto repeats = std::ranges::unique(found, [&](double a, double b) { return b - a < margin; });
-  found.erase(repeats.begin(), repeats.end());
-  return found;
-}
-
 Type type_of(const Problem& problem) {
   if (problem.unknown_count() > 1) return Type::system;
   const int in_space = space_order(problem);

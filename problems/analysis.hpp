@@ -37,9 +37,6 @@ Expr leading_jet(const Expr& residual);
 /// For each unknown, the index of the equation that governs it: the pairing with the highest derivatives.
 std::vector<int> governing_equations(const Problem& problem);
 
-/// The positions along an axis, strictly inside the domain, at which `expressions` switch between pieces.
-std::vector<double> breakpoints(const std::vector<Expr>& expressions, const Domain& domain, int axis);
-
 enum class Type : std::uint8_t { elliptic, parabolic, wave, transport, system, other };
 /// The type of a scalar equation, from its principal part at sample points. `other` where that is unclear.
 Type type_of(const Problem& problem);

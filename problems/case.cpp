@@ -11,6 +11,7 @@
 #include "problems/domain_file.hpp"
 #include "problems/hash.hpp"
 #include "problems/parser.hpp"
+#include "problems/quadrature.hpp"
 #include "problems/toml_file.hpp"
 
 namespace pdetrial::problems {
@@ -24,7 +25,7 @@ class CaseReader {
     if (const toml::node* methods = root_.get("methods"))
       fail_at(*methods, "this is a study, not a problem; use `pdetrial run`");
     allow_keys(root_, {"name", "description", "unknowns", "equation", "initial", "exact", "reference", "parameters",
-                       "definitions", "fields", "domain", "boundary", "constraints"});
+                       "definitions", "fields", "domain", "boundary", "constraints", "guess", "scales"});
     refuse_keys_under_a_heading();
     case_.name = root_.contains("name") ? as_text(required(root_, "name")) : case_.file.path.stem().string();
     if (const toml::node* description = root_.get("description")) case_.description = as_text(*description);
@@ -37,6 +38,10 @@ class CaseReader {
     read_boundary();
     read_initial();
     read_constraints();
+    read_guesses();
+    read_scales();
+    if (scope_.names.contains("guess") && !root_.contains("guess"))
+      case_.notes.emplace_back("'guess' is one of this file's own names; a first guess goes above the first heading");
     return std::move(case_);
   }
 
@@ -45,12 +50,17 @@ class CaseReader {
 
   /// TOML gives every key after a [heading] to that heading, which is easily overlooked.
   void refuse_keys_under_a_heading() const {
-    for (const char* heading : {"parameters", "definitions", "fields", "domain", "boundary"}) {
+    for (const char* heading : {"parameters", "definitions", "fields", "domain", "boundary", "scales"}) {
       for (const char* key : {"equation", "initial", "exact", "unknowns", "reference"}) {
         if (const toml::node* node = table_at(root_, heading).get(key)) {
           fail_at(*node, fmt::format("'{}' has landed under [{}]; move it above the first heading", key, heading));
         }
       }
+    }
+    // A parameter or a definition may be named guess.
+    for (const char* heading : {"domain", "boundary"}) {
+      if (const toml::node* node = table_at(root_, heading).get("guess"))
+        fail_at(*node, fmt::format("'guess' has landed under [{}]; move it above the first heading", heading));
     }
   }
 
@@ -235,6 +245,35 @@ class CaseReader {
     }
   }
 
+  [[nodiscard]] int unknown_named(std::string_view name) const {
+    return static_cast<int>(std::ranges::find(case_.problem.unknowns, name) - case_.problem.unknowns.begin());
+  }
+
+  void read_guesses() {
+    const toml::node* guesses = root_.get("guess");
+    if (guesses == nullptr) return;
+    const auto add = [&](int unknown, const toml::node& node) {
+      const Expr guess = problem().guesses[unknown] = expand(expression(node));
+      if (guess.has(Op::jet)) fail_at(node, "a guess cannot use the unknowns");
+      if (!evaluate(guess, interior_rule(problem().domain, 8).points).allFinite())
+        fail_at(node, "the guess is not finite");
+    };
+    if (!guesses->is_table()) {
+      if (problem().unknown_count() > 1) fail_at(*guesses, "a system's 'guess' is a table by unknown");
+      return add(0, *guesses);
+    }
+    allow_keys(*guesses->as_table(), problem().unknowns, "unknown");
+    for (const auto& [name, node] : *guesses->as_table()) add(unknown_named(name.str()), node);
+  }
+
+  void read_scales() {
+    allow_keys(table_at(root_, "scales"), problem().unknowns, "unknown");
+    for (const auto& [name, node] : table_at(root_, "scales")) {
+      const double size = problem().sizes[unknown_named(name.str())] = number(node);
+      if (size <= 0) fail_at(node, "a scale must be positive");
+    }
+  }
+
   toml::table root_;
   Case case_;
   Scope scope_;
@@ -261,6 +300,8 @@ std::string Case::hash() const {
     add_all(at);
     add(residual);
   }
+  for (const auto& [unknown, guess] : problem.guesses) add(Expr::slot(unknown), guess);
+  for (const auto& [unknown, size] : problem.sizes) add(Expr::jet(unknown), size);
   for (const Expr& solution : exact) add(solution);
   if (reference) {
     add_all(reference->points);
@@ -274,6 +315,8 @@ std::string Case::hash() const {
 Case load_case(const TextFile& file, const Parameters& overrides) {
   Case result = CaseReader(file).read(overrides);
   check(result);
+  std::ranges::copy(remarks_on(result), std::back_inserter(result.notes));
+  result.temperatures = keep_radiation_positive(result.problem, result.exact);
   // A reference file holds for the parameters that its problem file states, and for no others.
   if (result.reference && !overrides.empty() && CaseReader(file).read({}).parameters != result.parameters)
     result.reference.reset();

@@ -7,6 +7,7 @@
 
 #include "problems/files.hpp"
 #include "problems/problem.hpp"
+#include "problems/radiation.hpp"
 
 namespace pdetrial::problems {
 
@@ -44,6 +45,11 @@ struct Case {
   std::vector<Typed> equations;
   std::vector<Typed> conditions;
   std::vector<Typed> constraints;
+
+  /// What is allowed, but may not be what the user meant.
+  std::vector<std::string> notes;
+  /// On each radiating side, what was taken to be an absolute temperature; see `keep_radiation_positive`.
+  std::vector<SideTemperature> temperatures;
 
   TextFile file;
   /// The files that it refers to, by the path that it gives.

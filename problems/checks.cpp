@@ -5,6 +5,7 @@
 
 #include "problems/analysis.hpp"
 #include "problems/calculus.hpp"
+#include "problems/checks/ill_posed.hpp"
 #include "problems/error.hpp"
 #include "problems/quadrature.hpp"
 #include "problems/scales.hpp"
@@ -25,11 +26,13 @@ std::vector<Stated> relations_of(const Case& subject) {
   std::vector<Stated> all;
   all.reserve(problem.equations.size() + problem.conditions.size() + problem.constraints.size());
   for (std::size_t i = 0; i < problem.equations.size(); ++i) {
-    all.emplace_back(sampled(domain, problem.equations[i]), subject.equations[i], "the equation");
+    all.emplace_back(sampled(problem.equations[i], Region(domain), subject.exact), subject.equations[i],
+                     "the equation");
   }
   for (std::size_t i = 0; i < problem.conditions.size(); ++i) {
     const int side = problem.conditions[i].side;
-    all.emplace_back(sampled(domain, problem.conditions[i]), subject.conditions[i],
+    all.emplace_back(sampled(problem.conditions[i].residual, Region(domain, side), subject.exact),
+                     subject.conditions[i],
                      domain.is_initial(side) ? "the initial condition"
                                              : fmt::format("the {} side's condition", domain.sides[side].name));
   }
@@ -113,20 +116,18 @@ void check_boundary_conditions(const Case& subject) {
 /// Judges the exact solution's residuals against the size that their terms have over the domain.
 class ExactCheck {
  public:
-  explicit ExactCheck(const Case& subject)
-      : subject_(subject),
-        domain_(subject.problem.domain),
-        inside_(sampled(domain_, subject.problem.equations[0]).points) {
+  ExactCheck(const Case& subject, const Sampled& inside)
+      : subject_(subject), domain_(subject.problem.domain), inside_(inside) {
     for (const Expr& solution : subject.exact) {
-      if (const auto row = first_not_finite(evaluate(solution, inside_))) {
+      if (const auto row = first_not_finite(evaluate(solution, inside_.points))) {
         throw InputError("{}: the exact solution is not finite at {}", subject.file.path.string(),
-                         domain_.describe(inside_.row(*row)));
+                         domain_.describe(inside_.points.row(*row)));
       }
     }
   }
 
   void require(const Stated& stated) const {
-    const auto& [residual, points] = stated.relation;
+    const auto& [residual, points, weights] = stated.relation;
     const Vector misfit = evaluate(with_unknowns(residual, subject_.exact), points).cwiseAbs();
     const Vector size = size_of_terms(residual, points);
     if ((misfit.array() <= tolerance * size.array()).all()) return;
@@ -139,32 +140,36 @@ class ExactCheck {
         size[worst]);
   }
 
-  /// `quantity` must be the same on the planes at two positions along an axis.
-  void require_equal(const Expr& quantity, int axis, double one, double other, const std::string& failure) const {
+  void require_periodic(const Expr& quantity, int axis) const {
+    const Axis& range = domain_.axes[axis];
     const Expr exact = with_unknowns(quantity, subject_.exact);
-    Matrix points = inside_;
-    points.col(axis).setConstant(one);
-    points = Matrix(points(rows_inside(domain_, points), Eigen::placeholders::all));
+    Matrix points = inside_.points;
+    points.col(axis).setConstant(range.lower);
     const Vector first = evaluate(exact, points);
-    points.col(axis).setConstant(other);
+    points.col(axis).setConstant(range.upper);
     if (((evaluate(exact, points) - first).array().abs() > tolerance * size_of_terms(expand(quantity), points).array())
             .any()) {
-      throw InputError("{}: the exact solution {}", subject_.file.path.string(), failure);
+      throw InputError("{}: the exact solution is not periodic in {}: {} differs between the two ends",
+                       subject_.file.path.string(), range.name,
+                       quantity.op() == Op::jet ? name_of(quantity, subject_.problem) : "the flux");
     }
   }
 
  private:
   static constexpr double tolerance = 1e-8;
 
+  [[nodiscard]] double mean_size(const Expr& e) const {
+    return inside_.weights.dot(evaluate(e, inside_.points).cwiseAbs());
+  }
+
   [[nodiscard]] Vector size_of_terms(const Expr& residual, const Matrix& points) const {
     Vector size = Vector::Zero(points.rows());
     for (const Expr& jet : jets_of(residual)) {
       // A derivative that is zero in theory is rounding noise in practice, so the solution's own size sets a floor.
-      double floor = 1e-3 * evaluate(subject_.exact[jet.index()], inside_).cwiseAbs().mean();
+      double floor = 1e-3 * mean_size(subject_.exact[jet.index()]);
       for (const int axis : jet.derivative()) floor /= domain_.axes[axis].length();
       const Expr value = with_unknowns(jet, subject_.exact);
-      const Vector local =
-          evaluate(value, points).cwiseAbs().cwiseMax(std::max(floor, evaluate(value, inside_).cwiseAbs().mean()));
+      const Vector local = evaluate(value, points).cwiseAbs().cwiseMax(std::max(floor, mean_size(value)));
       size += evaluate(with_unknowns(partial(residual, jet), subject_.exact), points).cwiseAbs().cwiseProduct(local);
     }
     return size;
@@ -172,16 +177,16 @@ class ExactCheck {
 
   const Case& subject_;
   const Domain& domain_;
-  Matrix inside_;
+  const Sampled& inside_;
 };
 
 void check_exact_solution(const Case& subject, const std::vector<Stated>& relations) {
   const Problem& problem = subject.problem;
-  const ExactCheck exact(subject);
+  const ExactCheck exact(subject, relations[0].relation);
   for (const Stated& stated : relations) exact.require(stated);
   for (int axis = 0; axis < problem.domain.space_dimension(); ++axis) {
-    const Axis& range = problem.domain.axes[axis];
-    // What must be continuous along the axis: each unknown, each flux and, with no flux, the lower derivatives.
+    if (!problem.domain.axes[axis].periodic) continue;
+    // What must be continuous across the ends: each unknown, each flux and, with no flux, the lower derivatives.
     std::vector<Expr> continuous;
     for (const Expr& diff : find_all(problem.equations, Op::diff)) {
       if (diff.index() == axis) continuous.push_back(diff[0]);
@@ -191,84 +196,9 @@ void check_exact_solution(const Case& subject, const std::vector<Stated>& relati
       const int orders = has_flux ? 1 : space_order(problem, unknown);
       for (int order = 0; order < orders; ++order) continuous.push_back(Expr::jet(unknown, Derivative(order, axis)));
     }
-    const double hair = 1e-13 * std::max({range.length(), std::abs(range.lower), std::abs(range.upper)});
-    for (const Expr& quantity : continuous) {
-      const std::string name = quantity.op() == Op::jet ? name_of(quantity, problem) : "the flux";
-      if (range.periodic) {
-        exact.require_equal(quantity, axis, range.lower, range.upper,
-                            fmt::format("is not periodic in {}: {} differs between the two ends", range.name, name));
-      }
-      for (const double at : breakpoints({with_unknowns(quantity, subject.exact)}, problem.domain, axis)) {
-        exact.require_equal(quantity, axis, at - hair, at + hair,
-                            fmt::format("does not meet the equation at {} = {}: {} jumps there", range.name, at, name));
-      }
-    }
+    for (const Expr& quantity : continuous) exact.require_periodic(quantity, axis);
   }
-}
-
-/// For div(k grad u) = f with u_n given on every side: the source and the inflow, each with the integral of its size.
-/// Nothing where the problem has another form.
-std::optional<Eigen::Vector2d> flux_imbalance(const Problem& problem, int count) {
-  const Domain& domain = problem.domain;
-  const Expr equation = expand(problem.equations[0]);
-  const Rule inside = interior_rule(domain, count);
-  std::vector<Expr> conductivity;
-  std::vector<Expr> expected;
-  for (int axis = 0; axis < domain.dimension(); ++axis) {
-    conductivity.push_back(partial(equation, Expr::jet(0, {axis, axis})));
-    expected.insert(expected.end(), {Expr::jet(0, {axis}), Expr::jet(0, {axis, axis})});
-    const Vector drift =
-        evaluate(partial(equation, Expr::jet(0, {axis})) - differentiate(conductivity[axis], axis), inside.points);
-    if (drift.norm() * domain.axes[axis].length() > 1e-10 * evaluate(conductivity[axis], inside.points).norm())
-      return std::nullopt;
-  }
-  const auto is_expected = [&](const Expr& jet) { return std::ranges::count(expected, jet) > 0; };
-  if (!std::ranges::all_of(jets_of(equation), is_expected) || !equation.is_smooth()) return std::nullopt;
-
-  Eigen::Vector2d total = Eigen::Vector2d::Zero();
-  const auto integrate = [&](const Expr& density, const Rule& rule) {
-    const Vector values = evaluate(density, rule.points);
-    total += Eigen::Vector2d(rule.weights.dot(values), rule.weights.dot(values.cwiseAbs()));
-  };
-  integrate(without_unknowns(equation), inside);
-  for (const auto& [side, residual] : problem.conditions) {
-    const std::vector<Expr> normal = domain.normal(side);
-    const Rule rule = side_rule(domain, side, 2 * count);
-    std::vector<Expr> conormal;
-    std::vector<Expr> direction;
-    for (int axis = 0; axis < domain.dimension(); ++axis) {
-      conormal.push_back(conductivity[axis] * normal[axis]);
-      direction.push_back(partial(residual, Expr::jet(0, {axis})));
-    }
-    const Expr alignment = pow(dot(conormal, direction), 2) / (dot(conormal, conormal) * dot(direction, direction));
-    if (order_of(residual) != 1 || !(evaluate(alignment, rule.points).minCoeff() > 1 - 1e-12)) return std::nullopt;
-    integrate(-without_unknowns(residual) * dot(conormal, direction) / dot(direction, direction), rule);
-  }
-  return total;
-}
-
-void check_pure_flux(const Case& subject) {
-  const Problem& problem = subject.problem;
-  if (problem.domain.has_time() || !is_linear(problem) || type_of(problem) != Type::elliptic ||
-      !is_shift_invariant(problem, 0))
-    return;
-  const std::string& where = subject.equations[0].location;
-  const int count = std::min(200, points_per_axis(10'000, problem.domain.dimension()));
-  const auto fine = flux_imbalance(problem, count);
-  const auto coarse = flux_imbalance(problem, count * 2 / 3);
-  // The two rules' difference stands for the error of integration.
-  if (fine && coarse && std::abs(fine->x()) > 1e-6 * fine->y() + 10 * std::abs(fine->x() - coarse->x())) {
-    throw InputError(
-        "{}: no solution exists: every side gives a flux, and the source does not balance the flux through the "
-        "boundary (they differ by {:.3g})",
-        where, std::abs(fine->x()));
-  }
-  if (problem.constraints.empty()) {
-    throw InputError(
-        "{}: the solution is only defined up to a constant, since no term or condition has {} itself; pin it at a "
-        "point with [[constraints]]",
-        where, problem.unknowns[0]);
-  }
+  check_jump_conditions(subject);
 }
 
 }  // namespace
@@ -279,7 +209,22 @@ void check(const Case& subject) {
   check_initial_conditions(subject);
   check_boundary_conditions(subject);
   if (!subject.exact.empty()) check_exact_solution(subject, relations);
+  check_growth_of_short_waves(subject);
+  check_inflow(subject);
+  check_characteristics(subject);
   check_pure_flux(subject);
+}
+
+std::vector<std::string> remarks_on(const Case& subject) {
+  std::vector<std::string> remarks;
+  for (std::size_t i = 0; i < subject.equations.size(); ++i) {
+    if (!has_jump_outside_a_derivative(subject.problem.equations[i], subject.problem.domain)) continue;
+    remarks.push_back(fmt::format(
+        "in \"{}\" a coefficient jumps outside a derivative, so the slope is continuous at the joint and the flux is "
+        "not; for two materials write diff(k*u_x, x)",
+        subject.equations[i].text));
+  }
+  return remarks;
 }
 
 }  // namespace pdetrial::problems

@@ -36,6 +36,23 @@ std::vector<std::string> cells_of(const std::string& line, char separator) {
   return cells;
 }
 
+/// A header's names, less the units in brackets that follow them: "u (m/s)", "x [m]".
+std::vector<std::string> names_in(const std::string& header, char separator) {
+  std::string bare;
+  int depth = 0;
+  for (const char c : header) {
+    const bool opens_unit = (c == '(' || c == '[') && (depth > 0 || bare.ends_with(' '));
+    if (opens_unit) {
+      ++depth;
+    } else if (depth == 0) {
+      bare += c;
+    } else if (c == ')' || c == ']') {
+      --depth;
+    }
+  }
+  return cells_of(bare, separator);
+}
+
 /// A spreadsheet's #N/A is a cell that has gone wrong, not a comment.
 bool is_comment(const std::string& line) {
   return line.starts_with('%') || (line.starts_with('#') && std::isupper(static_cast<unsigned char>(line[1])) == 0);
@@ -81,12 +98,18 @@ NumberTable::NumberTable(const TextFile& file, const std::vector<std::string>& e
   for (int number = 1; std::getline(text, line, line_end); ++number) {
     if (separator == 0) {
       line = trimmed(line, " \r#%");
-      header_ = cells_of(line, separator_of(line));
+      header_ = names_in(line, separator_of(line));
       if (std::ranges::any_of(expected, [&](const std::string& name) { return has(name); }))
         separator = separator_of(line);
     } else if (auto cells = cells_of(line, separator); !cells.empty() && !is_comment(line)) {
       rows_.push_back(std::move(cells));
       lines_.push_back(number);
+      // Blanks do not show which cell is missing, or which two words are one name.
+      if (separator == ' ' && rows_.back().size() < header_.size()) {
+        throw InputError("{}: {} cells under a header of {} ({}); where blanks split cells, a name must be one word",
+                         location_of(std::ssize(rows_) - 1), rows_.back().size(), header_.size(),
+                         fmt::join(header_, ", "));
+      }
       if (rows_.back().size() > header_.size()) {
         throw InputError("{}: {} cells under a header of {}; decimal commas need ';' between cells",
                          location_of(std::ssize(rows_) - 1), rows_.back().size(), header_.size());
@@ -94,8 +117,9 @@ NumberTable::NumberTable(const TextFile& file, const std::vector<std::string>& e
     }
   }
   if (separator == 0)
-    throw InputError("{}: no header names the columns {}; names stand alone, without units, and the file is UTF-8",
-                     path_, fmt::join(expected, ", "));
+    throw InputError(
+        "{}: no header names the columns {}; a unit may only follow a name in brackets, and the file is UTF-8", path_,
+        fmt::join(expected, ", "));
   if (rows_.empty()) throw InputError("{}: there are no rows under the header", path_);
   decimal_marks_ = decimal_marks_of(rows_, separator);
 }

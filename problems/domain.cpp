@@ -137,6 +137,20 @@ Point2 nearest_on(const Curve& curve, const Point2& point) {
   return circle.center + circle.radius * (point - circle.center).normalized();
 }
 
+std::vector<Corner> corners_of(const std::vector<Curve>& curves) {
+  std::vector<Segment> segments;
+  for (const Curve& curve : curves) {
+    if (const auto* segment = std::get_if<Segment>(&curve)) segments.push_back(*segment);
+  }
+  std::vector<Corner> corners;
+  for (const auto& [from, vertex] : segments) {
+    const Point2 in = vertex - from;
+    const Point2 out = std::ranges::find(segments, vertex, &Segment::from)->to - vertex;
+    corners.push_back({vertex, std::atan2(in.x() * out.y() - in.y() * out.x(), in.dot(out))});
+  }
+  return corners;
+}
+
 std::vector<double> crossings(const std::vector<Curve>& curves, double x) {
   std::vector<double> ys;
   for (const Curve& curve : curves) {

@@ -85,6 +85,13 @@ double length_of(const Curve& curve);
 /// The point at a fraction of the curve's length.
 Point2 point_on(const Curve& curve, double fraction);
 Point2 nearest_on(const Curve& curve, const Point2& point);
+struct Corner {
+  Point2 vertex;
+  /// The angle by which the outline turns left there. It is negative at a re-entrant corner.
+  double turn;
+};
+/// Where one segment ends and the next begins.
+std::vector<Corner> corners_of(const std::vector<Curve>& curves);
 /// The rising values of y at which the vertical line through x meets the curves. The inside lies between each pair.
 std::vector<double> crossings(const std::vector<Curve>& curves, double x);
 

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
 
-#include "problems/expression.hpp"
+#include "problems/symbolic/interval.hpp"
 
 namespace pdetrial::problems {
 
@@ -16,11 +17,24 @@ class Field {
 
   /// `derivative` names each axis at most once.
   [[nodiscard]] double at(std::span<const double> point, const Derivative& derivative) const;
+
+  struct Extremes {
+    Interval values;
+    std::array<Interval, 4> slopes;
+  };
+  /// Over the cells of the table that a box touches.
+  [[nodiscard]] Extremes extremes(std::span<const Interval> box) const;
+  /// From the least value to the greatest.
+  [[nodiscard]] double spread() const { return spread_; }
   [[nodiscard]] std::uint64_t id() const { return id_; }
 
  private:
+  /// The cell along an axis that holds a position, or the nearest one.
+  [[nodiscard]] std::size_t cell_at(int axis, double position) const;
+
   std::vector<std::vector<double>> lines_;
   std::vector<double> values_;
+  double spread_;
   std::uint64_t id_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,9 @@ struct Problem {
   /// Boundary and initial conditions. A periodic side or an outflow has none.
   std::vector<Condition> conditions;
   std::vector<Constraint> constraints;
+  /// By unknown, for those that have one: where iterations start, and the typical size that the file states.
+  std::map<int, Expr> guesses{};
+  std::map<int, double> sizes{};
 
   [[nodiscard]] int unknown_count() const { return static_cast<int>(unknowns.size()); }
   [[nodiscard]] std::vector<Expr> conditions_on(int side) const {

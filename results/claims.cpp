@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "results/uncertainty.hpp"
+
 namespace pdetrial::results {
 namespace {
 
@@ -14,6 +16,16 @@ Group having(const Group& records, const Json& filter) {
   for (const auto& entry : filter.items())
     kept = those(kept, [&](const Json& run) { return !field(run, entry.key()).is_null(); });
   return kept;
+}
+
+/// Whether rounding, or the errors' uncertainties, could turn "lower is below factor times than" either way.
+bool is_in_doubt(const Group& lower, const Group& than, const std::string& metric, double factor) {
+  if (!metric.starts_with("error")) return false;
+  BoundedSample limit = bounds_of(than, metric);
+  for (Sample* ends : {&limit.lowest, &limit.highest}) {
+    for (double& value : *ends) value *= factor;
+  }
+  return overlap(bounds_of(lower, metric), limit) || (mostly_has(lower, "rounding") && mostly_has(than, "rounding"));
 }
 
 /// The ratio of each comparison that a claim asks for, and how many were left out.
@@ -36,7 +48,8 @@ std::pair<Sample, int> ratios_of(const Json& claim, const Group& records) {
         const Sample ours = sample_of(lower.second, metric);
         const Sample theirs = sample_of(than.second, metric);
         if (ours.empty() || theirs.empty() || lower.first == than.first) continue;
-        if (voided(lower.second) || voided(than.second) || median(ours) == median(theirs)) {
+        if (voided(lower.second) || voided(than.second) || median(ours) == median(theirs) ||
+            is_in_doubt(lower.second, than.second, metric, claim.value("factor", 1.0))) {
           ++left_out;
         } else {
           ratios.push_back(median(ours) / median(theirs));

@@ -7,6 +7,7 @@
 
 #include "problems/error.hpp"
 #include "results/cost_curve.hpp"
+#include "results/uncertainty.hpp"
 
 namespace pdetrial::results {
 namespace {
@@ -19,15 +20,11 @@ struct Variant {
   /// Its runs on every grid.
   Group series;
   Sample values;
+  BoundedSample bounds;
 
   [[nodiscard]] const Json& first() const { return *runs[0]; }
   [[nodiscard]] bool seeded() const { return !field(first(), "seed").is_null(); }
-  [[nodiscard]] bool has_caveat(std::string_view caveat) const {
-    return 2 * std::ranges::count_if(
-                   runs,
-                   [&](const Json* run) { return std::ranges::count(caveats_of(*run), caveat, &Caveat::name) > 0; }) >=
-           std::ssize(runs);
-  }
+  [[nodiscard]] bool has_caveat(std::string_view caveat) const { return mostly_has(runs, caveat); }
 };
 
 std::vector<Variant> variants_of(const Group& records, const std::string& metric) {
@@ -36,14 +33,18 @@ std::vector<Variant> variants_of(const Group& records, const std::string& metric
   for (const auto& series : groups) {
     for (const auto& [name, runs] : group_by_field(series.second, "variant")) {
       if (Sample values = sample_of(runs, metric); !values.empty())
-        variants.push_back({name, runs, series.second, std::move(values)});
+        variants.push_back({name, runs, series.second, std::move(values), bounds_of(runs, metric)});
     }
   }
   return variants;
 }
 
 Json summary_of(const Variant& variant) {
+  Json caveats = Json::array();
+  for (const Caveat& caveat : caveats_among(variant.runs)) caveats.push_back(caveat.name);
   return {{"variant", variant.name},
+          {"caveats", caveats},
+          {"uncertainty", or_null(median(variant.bounds.highest) - median(variant.values))},
           {"runs", variant.values.size()},
           {"failed", std::ranges::count(variant.values, HUGE_VAL)},
           {"median", or_null(median(variant.values))},
@@ -103,49 +104,53 @@ Json best_classical(const Variant& ours, const std::vector<Variant>& all) {
 }
 
 Json flags_of(const Variant& ours, const Variant& baseline) {
-  Group both = those(ours.runs, is_ok);
-  std::ranges::copy(those(baseline.runs, is_ok), std::back_inserter(both));
+  Group both = ours.runs;
+  both.insert(both.end(), baseline.runs.begin(), baseline.runs.end());
   Json flags = Json::array();
-  for (const auto& [path, what] : {std::pair("machine.cpu", "machines"),
-                                   {"machine.host", "machines"},
-                                   {"options.engine", "engines"},
-                                   {"machine.threads", "thread counts"},
-                                   {"machine.concurrent_runs", "numbers of concurrent runs"}}) {
-    const Group having = those(both, [&](const Json& run) { return !field(run, path).is_null(); });
-    const std::string flag = fmt::format("times come from different {}", what);
-    if (group_by_field(having, path).size() > 1 && (flags.empty() || flags.back() != flag)) flags.push_back(flag);
-  }
+  for (const std::string& what : unequal_conditions(both)) flags.push_back("times come from different " + what);
   return flags;
 }
 
 /// The verdict where no test can give one.
 std::optional<std::string> plain_verdict(const Variant& ours, const Variant& baseline, const std::string& metric) {
+  const auto either_has = [&](std::string_view name) { return ours.has_caveat(name) || baseline.has_caveat(name); };
+  const auto both_have = [&](std::string_view name) { return ours.has_caveat(name) && baseline.has_caveat(name); };
+  const bool overlapping = overlap(ours.bounds, baseline.bounds);
   if (metric.starts_with("error")) {
-    const auto either_has = [&](std::string_view caveat) {
-      return ours.has_caveat(caveat) || baseline.has_caveat(caveat);
-    };
     if (either_has("lift") || either_has("constant")) return "nothing to learn";
-    if (ours.has_caveat("unresolved") && baseline.has_caveat("unresolved")) return "unresolved";
+    if (both_have("rounding")) return "both at rounding";
+    if (both_have("unresolved") || (either_has("unresolved") && overlapping)) return "unresolved";
   }
   if (ours.seeded() || baseline.seeded()) return std::nullopt;
   // A deterministic method's clock is not: one time for each shows only a wide gap.
   const double ratio = median(ours.values) / median(baseline.values);
   if (metric.starts_with("time.") && ratio > 0.5 && ratio < 2) return "no clear difference";
-  const double difference = median(ours.values) - median(baseline.values);
-  return difference < 0 ? "better" : difference > 0 ? "worse" : "equal";
+  if (median(ours.values) == median(baseline.values)) return "equal";
+  if (overlapping) return "no clear difference";
+  return ratio < 1 ? "better" : "worse";
 }
 
-TestResult test_of(const Variant& ours, const Variant& baseline) {
-  if (ours.seeded() && baseline.seeded()) return rank_test(ours.values, baseline.values);
-  if (ours.seeded()) return sign_test(ours.values, median(baseline.values));
-  TestResult result = sign_test(baseline.values, median(ours.values));
+TestResult test_of(const Sample& ours, bool ours_seeded, const Sample& theirs, bool theirs_seeded) {
+  if (ours_seeded && theirs_seeded) return rank_test(ours, theirs);
+  if (ours_seeded) return sign_test(ours, median(theirs));
+  TestResult result = sign_test(theirs, median(ours));
   result.lower = !result.lower;
+  return result;
+}
+
+/// Tests with each value at the end of its uncertainty that speaks against the difference.
+TestResult test_of(const Variant& ours, const Variant& baseline) {
+  const bool lower = median(ours.values) < median(baseline.values);
+  TestResult result = test_of(lower ? ours.bounds.highest : ours.bounds.lowest, ours.seeded(),
+                              lower ? baseline.bounds.lowest : baseline.bounds.highest, baseline.seeded());
+  if (result.lower != lower || overlap(ours.bounds, baseline.bounds)) result.p = 1;
   return result;
 }
 
 const Variant* baseline_for(const Variant& ours, const std::vector<const Variant*>& candidates) {
   return std::ranges::min(candidates, {}, [&](const Variant* candidate) {
-    return std::pair(field(candidate->first(), "grid") != field(ours.first(), "grid"), median(candidate->values));
+    return std::pair(field(candidate->first(), "options.grid") != field(ours.first(), "options.grid"),
+                     median(candidate->values));
   });
 }
 
@@ -153,18 +158,24 @@ const Variant* baseline_for(const Variant& ours, const std::vector<const Variant
 /// `test`.
 void judge(Json& problems, const std::vector<TestResult>& tests) {
   std::vector<double> p_values;
-  p_values.reserve(tests.size());
-  for (const TestResult& test : tests) p_values.push_back(test.p);
+  std::vector<double> least_values;
+  for (const TestResult& test : tests) {
+    p_values.push_back(test.p);
+    least_values.push_back(test.least_p);
+  }
   const std::vector<double> adjusted = holm(p_values);
+  const std::vector<double> least_adjusted = holm(least_values);
   std::size_t i = 0;
   for (Json& problem : problems) {
     for (Json& entry : problem["comparisons"]) {
       if (entry["test"].is_null()) continue;
       const TestResult& test = tests[i];
-      entry.update({{"p", test.p}, {"p_adjusted", adjusted[i]}});
-      entry["verdict"] = adjusted[i] <= significance ? (test.lower ? "better" : "worse")
-                         : test.least_p * static_cast<double>(tests.size()) > significance ? "too few seeds"
-                                                                                           : "no clear difference";
+      entry.update({{"p", test.p}, {"p_adjusted", adjusted[i]}, {"p_exact", test.exact}});
+      if (adjusted[i] <= significance) {
+        entry["verdict"] = test.lower ? "better" : "worse";
+      } else {
+        entry["verdict"] = least_adjusted[i] > significance ? "too few seeds" : "no clear difference";
+      }
       ++i;
     }
   }
@@ -214,6 +225,7 @@ Json compare(const Group& records, const std::string& baseline, const std::strin
                     {"test", nullptr},
                     {"p", nullptr},
                     {"p_adjusted", nullptr},
+                    {"p_exact", nullptr},
                     {"equal_time", at_equal_cost(ours, other, "time.total", metric)},
                     {"equal_evaluations", at_equal_cost(ours, other, "residual_evaluations", metric)},
                     {"equal_error", to_equal_error(ours, other, metric)},

@@ -67,12 +67,17 @@ std::vector<Table> comparison_tables(const Json& comparison) {
       middle.failed = entry.at("failed");
       if (middle.runs > 1)
         middle.spread = {number(entry, "least").value_or(HUGE_VAL), number(entry, "greatest").value_or(HUGE_VAL)};
+      Cell their_middle = cell("baseline.median", metric);
+      if (metric.starts_with("error")) {
+        middle.caveats = caveats_of(entry);
+        their_middle.caveats = caveats_of(entry.at("baseline"));
+      }
       Cell ratio = cell("ratio", "ratio");
       if (const Json& ends = entry["interval"]; ends[0] != ends[1])
         ratio.spread = {ends[0].is_null() ? HUGE_VAL : ends[0].get<double>(),
                         ends[1].is_null() ? HUGE_VAL : ends[1].get<double>()};
-      verdicts.rows.push_back({named("variant"), named("verdict"), middle, named("baseline.variant"),
-                               cell("baseline.median", metric), ratio, cell("p_adjusted", "p"), time_ratio(entry)});
+      verdicts.rows.push_back({named("variant"), named("verdict"), middle, named("baseline.variant"), their_middle,
+                               ratio, cell("p_adjusted", "p"), time_ratio(entry)});
       costs.rows.push_back(
           {named("variant"), cell("equal_time.cost", "time"), cell("equal_time.error", metric),
            cell("equal_time.baseline_error", metric), cell("equal_evaluations.cost", "count"),
@@ -84,15 +89,18 @@ std::vector<Table> comparison_tables(const Json& comparison) {
       for (const Json& flag : entry.at("flags"))
         flags.insert(fmt::format("{}: {}.", text_of(entry["variant"]), text_of(flag)));
     }
+    explain_caveats(verdicts);
     if (problem.contains("message")) verdicts.notes.push_back(problem["message"]);
     for (const Json& label : problem.at("unsupported")) verdicts.notes.push_back(text_of(label) + " does not apply.");
     const Json& entries = problem.at("comparisons");
     if (std::any_of(entries.begin(), entries.end(),
                     [](const Json& entry) { return entry["verdict"] == "too few seeds"; }))
       verdicts.notes.push_back(seeds_needed(comparison.at("tests")));
+    if (std::any_of(entries.begin(), entries.end(), [](const Json& entry) { return entry["p_exact"] == false; }))
+      verdicts.notes.emplace_back("With this many seeds, p comes from the normal approximation to the rank test.");
+    if (!metric.starts_with("error")) verdicts.notes.insert(verdicts.notes.end(), flags.begin(), flags.end());
     costs.notes.assign(flags.begin(), flags.end());
-    costs.notes.emplace_back(
-        "These medians are read off checkpoints a tenth of the training apart, and are not tested.");
+    costs.notes.emplace_back("These are read off checkpoints a tenth of the training apart, and are not tested.");
     tables.push_back(std::move(verdicts));
     if (!costs.rows.empty() && metric.starts_with("error")) tables.push_back(std::move(costs));
   }

@@ -46,6 +46,13 @@ inline std::optional<double> median_of(const Group& records, std::string_view pa
   return finite_median(sample_of(records, path));
 }
 
+/// The most seeds that any variant of any case has; 0 where all methods are deterministic.
+std::size_t most_seeds(const Group& runs);
+/// The caveats that any of the runs has.
+std::vector<Caveat> caveats_among(const Group& runs);
+/// What differs between the successful runs and bears on their times: "machines", "engines", "thread counts", ...
+std::vector<std::string> unequal_conditions(const Group& runs);
+
 /// "1.2e-07" for an error or a loss, "0.0132" for a time.
 std::string format_number(double value, std::string_view path = "error");
 

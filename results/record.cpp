@@ -79,9 +79,11 @@ const std::vector<Caveat>& all_caveats() {
   static const std::vector<Caveat> caveats{
       {"lift", "†", "the lift alone solves the problem, so the network had nothing to learn", true},
       {"constant", "‡", "a constant network solves the problem", true},
-      {"unresolved", "?", "unresolved: the error is not clearly above the reference's own", true},
+      {"unresolved", "?", "unresolved: the error is not known to within a tenth; see error.uncertainty", true},
       {"rounding", "~", "rounding dominates the error", false},
-      {"unconverged", "!", "training did not converge; the record's message says how", false}};
+      {"unconverged", "!", "training did not converge; the record's message says how", false},
+      {"trivial", "°", "it found the trivial solution, which is unstable; a guess leads to another", false},
+      {"unbounded", "^", "an unknown has no finite L2 norm, and is left out of the error", false}};
   return caveats;
 }
 

@@ -39,6 +39,7 @@ struct Caveat {
   /// Whether such an error says nothing about how good the method is.
   bool voids_ranking;
 };
+/// In the order of `CaveatKind`.
 const std::vector<Caveat>& all_caveats();
 std::vector<Caveat> caveats_of(const Json& record);
 bool can_be_ranked(const Json& record);

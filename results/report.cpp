@@ -14,7 +14,8 @@ namespace {
 
 Table best_results(const Group& records) {
   Table table{.name = "best",
-              .title = "The lowest median error of each kind of method",
+              .title = most_seeds(records) > 1 ? "The lowest median error of each kind of method"
+                                               : "The lowest error of each kind of method",
               .key_columns = 1,
               .columns = {{"", "problem"}}};
   for (const char* kind : {"classical", "other"})
@@ -38,6 +39,7 @@ Table best_results(const Group& records) {
             {.text = format_number(median_of(winner, path).value_or(0), path), .value = median_of(winner, path)});
     }
   }
+  if (most_seeds(records) == 1) table.notes.emplace_back("One seed.");
   table.notes.emplace_back(
       "Relative L2 errors. Whether a difference is more than chance is for pdetrial compare to say.");
   return table;

@@ -10,19 +10,21 @@ namespace {
 
 double log_choose(double n, double k) { return std::lgamma(n + 1) - std::lgamma(k + 1) - std::lgamma(n - k + 1); }
 
-/// For each sum, the share of the subsets of this size whose `values` add up to it.
-std::vector<double> subset_sums(const std::vector<long>& values, std::size_t size) {
-  const long total = std::reduce(values.begin(), values.end());
-  std::vector ways(size + 1, std::vector<double>(total + 1));
+/// The share of the subsets of this size whose `values`, which rise, add up to at most `limit`.
+double share_at_most(const std::vector<long>& values, std::size_t size, long limit) {
+  // A subset is counted by its excess over the least sum of its size. The excess only grows, so the table stays short.
+  const long most_excess = limit - std::reduce(values.begin(), values.begin() + static_cast<long>(size));
+  std::vector ways(size + 1, std::vector<double>(most_excess + 1));
   ways[0][0] = 1;
-  for (const long value : values) {
-    for (std::size_t taken = size; taken > 0; --taken) {
-      for (long sum = value; sum <= total; ++sum) ways[taken][sum] += ways[taken - 1][sum - value];
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const std::size_t still_to_come = values.size() - 1 - i;
+    for (std::size_t taken = std::min(size, i + 1); taken > 0 && taken + still_to_come >= size; --taken) {
+      const long added = values[i] - values[taken - 1];
+      for (long excess = added; excess <= most_excess; ++excess) ways[taken][excess] += ways[taken - 1][excess - added];
     }
   }
-  const double subsets = std::reduce(ways[size].begin(), ways[size].end());
-  for (double& count : ways[size]) count /= subsets;
-  return ways[size];
+  const double subsets = std::exp(log_choose(static_cast<double>(values.size()), static_cast<double>(size)));
+  return std::reduce(ways[size].begin(), ways[size].end()) / subsets;
 }
 
 }  // namespace
@@ -51,10 +53,13 @@ TestResult rank_test(const Sample& first, const Sample& second) {
   const long observed = std::reduce(ranks.begin(), ranks.begin() + std::ssize(first));
   const double excess = static_cast<double>(observed) - m * (n + 1);
   TestResult result{.p = 1, .least_p = 2 * std::exp(-log_choose(n, m)), .lower = excess < 0};
-  if (all.size() <= 100) {
-    const std::vector<double> shares = subset_sums(ranks, first.size());
-    result.p = 2 * std::min(std::reduce(shares.begin(), shares.begin() + observed + 1),
-                            std::reduce(shares.begin() + observed, shares.end()));
+  result.exact = first.size() * second.size() <= most_pairs_for_exact_ranks;
+  if (result.exact) {
+    // The nearer tail, as a lower one.
+    const long sign = excess < 0 ? 1 : -1;
+    for (long& rank : ranks) rank *= sign;
+    std::ranges::sort(ranks);
+    result.p = 2 * share_at_most(ranks, first.size(), sign * observed);
   } else if (excess != 0) {
     double squares = 0;
     for (const long rank : ranks) squares += std::pow(static_cast<double>(rank) - (n + 1), 2);

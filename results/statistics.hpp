@@ -18,9 +18,13 @@ struct TestResult {
   double least_p;
   /// Whether the first sample tends to be the lower.
   bool lower;
+  bool exact = true;
 };
 
-/// Mann and Whitney's test, exact with ties up to 100 values in all, and by the normal approximation beyond.
+/// The work grows as the square of this product of the two samples' sizes.
+inline constexpr std::size_t most_pairs_for_exact_ranks = 40'000;
+
+/// Mann and Whitney's test: exact, with ties too, up to that limit, and by the normal approximation beyond.
 TestResult rank_test(const Sample& first, const Sample& second);
 /// The exact sign test against one value. Ties are left out.
 TestResult sign_test(const Sample& sample, double value);

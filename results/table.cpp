@@ -31,7 +31,9 @@ std::string title_of(const std::string& path) {
   return found != titles.end() ? found->second : path.starts_with("options.") ? path.substr(path.find('.') + 1) : path;
 }
 
-bool is_error(const std::string& metric) { return metric.starts_with("error.") && metric != "error.lift"; }
+bool is_error(const std::string& metric) {
+  return metric.starts_with("error") && metric != "error.lift" && !metric.ends_with(".uncertainty");
+}
 
 Cell summarise(const Group& runs, const std::string& metric) {
   Sample finite = sample_of(runs, metric);
@@ -46,14 +48,12 @@ Cell summarise(const Group& runs, const std::string& metric) {
              bad != runs.end()) {
     cell.text = is_error(metric) ? text_of((*bad)->at("status")) : "";
   }
-  if (!is_error(metric)) return cell;
-  std::set<std::string> present;
-  for (const Json* run : runs) {
-    for (const Caveat& caveat : caveats_of(*run)) present.emplace(caveat.name);
-  }
-  std::ranges::copy_if(all_caveats(), std::back_inserter(cell.caveats),
-                       [&](const Caveat& caveat) { return present.contains(std::string(caveat.name)); });
+  if (is_error(metric)) cell.caveats = caveats_among(runs);
   return cell;
+}
+
+bool has_cell(const Table& table, const std::function<bool(const Cell&)>& holds) {
+  return std::ranges::any_of(table.rows, [&](const auto& row) { return std::ranges::any_of(row, holds); });
 }
 
 class TableMaker {
@@ -138,8 +138,8 @@ class TableMaker {
 
   /// For one series of a classical method: the order from each grid's coarser neighbour.
   void add_orders(const Group& series) {
-    const auto by_grid =
-        ordered(those(series, [](const Json& run) { return number(run, "grid").has_value(); }), {"grid"});
+    const auto by_grid = ordered(those(series, [](const Json& run) { return number(run, "options.grid").has_value(); }),
+                                 {"options.grid"});
     for (std::size_t i = 1; i < by_grid.size(); ++i) {
       const auto coarse = median_of(by_grid[i - 1].second, "error.rms");
       const auto fine = median_of(by_grid[i].second, "error.rms");
@@ -204,19 +204,16 @@ class TableMaker {
 
   void add_notes(Table& table) const {
     if (spec_.contains("note")) table.notes.push_back(spec_["note"]);
-    const auto somewhere = [&](const auto& holds) {
-      return std::ranges::any_of(table.rows, [&](const auto& row) { return std::ranges::any_of(row, holds); });
-    };
-    for (const Caveat& caveat : all_caveats()) {
-      if (somewhere(
-              [&](const Cell& cell) { return std::ranges::count(cell.caveats, caveat.name, &Caveat::name) > 0; })) {
-        table.notes.push_back(fmt::format("{} {}.", caveat.mark, caveat.meaning));
-      }
-    }
-    if (somewhere([](const Cell& cell) { return cell.runs > 1; }))
+    explain_caveats(table);
+    if (has_cell(table, [](const Cell& cell) { return cell.runs > 1; })) {
       table.notes.emplace_back("Medians over seeds, with the range in brackets. A failed run counts as the worst.");
-    if (group_by_field(runs_, "machine.cpu").size() > 1 && std::ranges::count(metrics_, "time.total") > 0)
-      table.notes.emplace_back("Times come from different machines.");
+    } else if (most_seeds(runs_) == 1) {
+      table.notes.emplace_back("One seed.");
+    }
+    if (std::ranges::any_of(metrics_, [](const std::string& metric) { return metric.starts_with("time."); })) {
+      if (const Names unequal = unequal_conditions(runs_); !unequal.empty())
+        table.notes.push_back(fmt::format("Times come from different {}.", fmt::join(unequal, ", ")));
+    }
   }
 
   const Json& spec_;
@@ -244,6 +241,15 @@ std::string Cell::details() const {
   return all;
 }
 
+void explain_caveats(Table& table) {
+  for (const Caveat& caveat : all_caveats()) {
+    const auto is_marked = [&](const Cell& cell) {
+      return std::ranges::count(cell.caveats, caveat.name, &Caveat::name) > 0;
+    };
+    if (has_cell(table, is_marked)) table.notes.push_back(fmt::format("{} {}.", caveat.mark, caveat.meaning));
+  }
+}
+
 Group runs_in_table(const Json& spec, const Group& records) {
   Names needed = spec.value("rows", Names());
   std::ranges::copy(spec.value("columns", Names()), std::back_inserter(needed));
@@ -269,16 +275,15 @@ Json default_table_specs(const Group& records, const std::vector<std::string>& o
     const Group succeeded = those(runs, is_ok);
     const std::string error =
         !succeeded.empty() && !number(*succeeded[0], "error.relative_l2") ? "error.rms" : "error.relative_l2";
-    add("by grid", {"label"}, {"grid"}, {error, "time.total", "observed_order"});
+    add("by grid", {"label"}, {"options.grid"}, {error, "time.total", "observed_order"});
     const auto sweeps_architecture = [](const Json* run) {
       return std::ranges::any_of(run->at("swept"),
                                  [](const Json& path) { return path == "options.layers" || path == "options.width"; });
     };
     if (std::ranges::any_of(runs, sweeps_architecture))
-      add("by architecture", {"label", "layers"}, {"width"}, {error, "time.total"});
+      add("by architecture", {"label", "options.layers"}, {"options.width"}, {error, "time.total"});
     for (const std::string& option : options)
-      add("by " + option, {"label"}, {field(*runs[0], "parameters").contains(option) ? option : "options." + option},
-          {error, "time.total"});
+      add("by " + option, {"label"}, {"options." + option}, {error, "time.total"});
     add("all measures", {"label"}, {},
         {"time.total", "loss", "error.l2", "error.rms", "error.relative_l2", "error.max", "residual.mse",
          "residual.conditions"});

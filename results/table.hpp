@@ -39,6 +39,9 @@ struct Table {
   std::vector<std::vector<Cell>> rows{};
 };
 
+/// Adds a note for each caveat that marks a cell.
+void explain_caveats(Table& table);
+
 /// Lays runs out as a study's [[tables]] entry says: `name`, `title`, `note`, `where`, `rows`, `columns`, `metrics` and
 /// `printed`. No cell pools runs that differ in more than their seed: what else varies is added to the names.
 Table make_table(const Json& spec, const Group& records);

@@ -55,16 +55,37 @@ ensure_environment() {
   if [ "$(basename "$client")" = micromamba ]; then
     "$client" create --yes --quiet --prefix "$prefix" --file "$file" >&2
   else
-    "$client" env create --yes --quiet --prefix "$prefix" --file "$file" >&2
+    # `conda env create` never asks, and has no --yes before 23.7. mamba does ask.
+    CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$client" env create --quiet --prefix "$prefix" --file "$file" >&2
   fi || fail "could not create the environment from $1"
   [ "$prefix" = "$link" ] || ln -s "$prefix" "$link"
   [ "$2" != .env ] || rm -rf "$root/build"
   echo "$wanted" >"$link/.made-from"
 }
 
-# One compiler for each core, but no more than one for each 2 GB of free memory.
+# usable_memory [PROC [CGROUPS]]: the kilobytes that are free, or the least limit of our control groups if that is less.
+usable_memory() {
+  local proc=${1:-/proc} cgroups=${2:-/sys/fs/cgroup} least controllers group file limit
+  least=$(awk '/^MemAvailable/ { print $2 }' "$proc/meminfo")
+  while IFS=: read -r _ controllers group; do
+    while :; do
+      # Version 2 has the first file, and version 1 the second. No limit reads "max", or a huge number.
+      for file in memory.max memory.limit_in_bytes; do
+        limit=$(cat "$cgroups/$controllers$group/$file" 2>/dev/null) || continue
+        if [ "$limit" != max ] && ((limit / 1024 < least)); then least=$((limit / 1024)); fi
+      done
+      [ -n "$group" ] || break
+      group=${group%/*}
+    done
+  done <"$proc/self/cgroup"
+  echo "$least"
+}
+
+# One compiler for each core, but no more than one for each 2 GB of memory.
 build_jobs() {
-  awk -v cores="$(nproc)" '/^MemAvailable/ { fit = int($2 / 2000000); print fit < 1 ? 1 : fit < cores ? fit : cores }' /proc/meminfo
+  local fit=$(($(usable_memory "$@") / 2000000)) cores
+  cores=$(nproc)
+  echo $((fit < 1 ? 1 : fit < cores ? fit : cores))
 }
 
 # build TARGET: brings it up to date, and says nothing if it is.

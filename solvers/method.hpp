@@ -34,6 +34,7 @@ struct PointCounts {
   long initial = 0;
 };
 
+/// Why a method stopped. Whether its result is marked `unconverged` is for the scorer to say.
 enum class Termination : std::uint8_t { converged, budget, stalled };
 
 struct Outcome {
@@ -51,6 +52,8 @@ struct Outcome {
   std::optional<double> rounding{};
   /// The order at which the L2 error should fall with the grid, for a smooth solution.
   std::optional<int> expected_order{};
+  /// The uniform source that had to be added for the data to balance, as a share of the equation's terms.
+  double imbalance = 0;
   /// Off the clock: starting a process and loading its libraries.
   double startup_seconds = 0;
 };

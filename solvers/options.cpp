@@ -13,6 +13,7 @@ namespace {
 bool accepts(const Option& option, const Value& value) {
   if (const auto* word = std::get_if<std::string>(&value))
     return option.any_word || std::ranges::count(option.words, *word) > 0;
+  if (std::holds_alternative<bool>(value)) return option.true_or_false;
   const auto* number = std::get_if<double>(&value);
   return number != nullptr && option.numbers != Option::Numbers::none && *number >= option.lowest &&
          *number <= option.highest && (option.numbers == Option::Numbers::real || *number == std::round(*number));
@@ -22,6 +23,7 @@ bool accepts(const Option& option, const Value& value) {
 
 std::string to_string(const Value& value) {
   if (const auto* number = std::get_if<double>(&value)) return fmt::format("{}", *number);
+  if (const auto* flag = std::get_if<bool>(&value)) return *flag ? "true" : "false";
   return std::holds_alternative<std::string>(value) ? std::get<std::string>(value) : "";
 }
 
@@ -37,6 +39,10 @@ Option Option::word(std::string name, std::vector<std::string> words, std::strin
   return {.name = std::move(name), .help = std::move(help), .fallback = words.front(), .words = words};
 }
 
+Option Option::flag(std::string name, bool fallback, std::string help) {
+  return {.name = std::move(name), .help = std::move(help), .fallback = fallback, .true_or_false = true};
+}
+
 std::string Option::accepted() const {
   std::vector<std::string> forms = words;
   if (numbers == Numbers::whole) forms.push_back(fmt::format("a whole number from {} to {}", lowest, highest));
@@ -45,6 +51,7 @@ std::string Option::accepted() const {
                     : lowest < 1 ? "a positive number"
                                  : fmt::format("a number from {} up", lowest));
   if (any_word) forms.emplace_back("a word");
+  if (true_or_false) forms.emplace_back("true or false, without quotes");
   return fmt::format("{}", fmt::join(forms, " or "));
 }
 
@@ -57,6 +64,10 @@ Options::Options(const std::vector<Option>& declared, const Settings& given) {
   for (const auto& [name, value] : given) {
     const auto option = std::ranges::find(declared, name, &Option::name);
     if (option == declared.end()) throw InputError("{}", unknown_name("option", name, names));
+    if (std::holds_alternative<bool>(value) && std::ranges::count(option->words, to_string(value)) > 0) {
+      values_[name] = to_string(value);  // an option may have "true" among its words
+      continue;
+    }
     if (!accepts(*option, value))
       throw InputError("{} must be {}, not '{}'", name, option->accepted(), to_string(value));
     values_[name] = value;

@@ -10,8 +10,8 @@
 
 namespace pdetrial::solvers {
 
-/// Unset, a number or a word.
-using Value = std::variant<std::monostate, double, std::string>;
+/// Unset, a number, a word, or true or false.
+using Value = std::variant<std::monostate, double, std::string, bool>;
 
 std::string to_string(const Value& value);
 
@@ -28,11 +28,13 @@ struct Option {
   double highest = std::numeric_limits<double>::max();
   std::vector<std::string> words{};
   bool any_word = false;
+  bool true_or_false = false;
 
   static Option whole(std::string name, Value fallback, double lowest, double highest, std::string help);
   static Option positive(std::string name, Value fallback, std::string help);
   /// The first word is the default.
   static Option word(std::string name, std::vector<std::string> words, std::string help);
+  static Option flag(std::string name, bool fallback, std::string help);
 
   /// "a whole number from 2 to 100"
   [[nodiscard]] std::string accepted() const;
@@ -54,6 +56,7 @@ class Options {
   [[nodiscard]] const std::string& word(const std::string& name) const {
     return std::get<std::string>(values_.at(name));
   }
+  [[nodiscard]] bool flag(const std::string& name) const { return std::get<bool>(values_.at(name)); }
   [[nodiscard]] std::optional<double> find(const std::string& name) const;
   [[nodiscard]] const Settings& values() const { return values_; }
 

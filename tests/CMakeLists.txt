@@ -3,9 +3,9 @@ include(Catch)
 add_compile_definitions(SOURCE_FOLDER="${PROJECT_SOURCE_DIR}")
 add_compile_options(-O1)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp)
-add_executable(pdetrial_tests ${sources} support/support.cpp)
-target_link_libraries(pdetrial_tests PRIVATE harness neural Catch2::Catch2WithMain)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
+add_executable(pdetrial_tests ${sources})
+target_link_libraries(pdetrial_tests PRIVATE harness neural fftw SuiteSparse::SuiteSparseConfig Catch2::Catch2WithMain)
 add_dependencies(pdetrial_tests program)
 catch_discover_tests(pdetrial_tests DISCOVERY_MODE PRE_TEST PROPERTIES ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache TIMEOUT 1800)
 

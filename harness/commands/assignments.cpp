@@ -13,17 +13,21 @@ std::pair<std::string, std::string> split(const std::string& assignment) {
   return {assignment.substr(0, at), assignment.substr(at + 1)};
 }
 
+solvers::Value value_of(const std::string& text) {
+  if (text == "true" || text == "false") return text == "true";
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error == std::errc() && end == text.data() + text.size() && std::isfinite(number)) return number;
+  return text;
+}
+
 }  // namespace
 
 solvers::Settings parse_settings(const Words& assignments) {
   solvers::Settings settings;
   for (const std::string& assignment : assignments) {
     const auto [name, text] = split(assignment);
-    double number = 0;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-    const solvers::Value value = error == std::errc() && end == text.data() + text.size() && std::isfinite(number)
-                                     ? solvers::Value(number)
-                                     : text;
+    const solvers::Value value = value_of(text);
     if (settings.emplace(name, value).first->second != value)
       throw InputError("the option {} is given twice, with different values", name);
   }

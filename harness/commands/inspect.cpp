@@ -60,6 +60,7 @@ void print_case(const problems::Case& subject) {
   print_row("reference", !subject.exact.empty() ? "the exact solution, which meets the equation and every condition"
                          : subject.reference    ? fmt::format("{} points from a file", subject.reference->points.rows())
                                                 : "none given; one is computed by refinement");
+  for (const std::string& note : subject.notes) print_row("warning", note);
 }
 
 void print_method(const solvers::Method& method) {

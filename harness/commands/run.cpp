@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 #include <thread>
 
 #include "harness/commands/commands.hpp"
@@ -9,6 +10,7 @@
 #include "harness/executors/progress.hpp"
 #include "harness/executors/slurm.hpp"
 #include "harness/outputs.hpp"
+#include "harness/scoring/preparation.hpp"
 #include "problems/error.hpp"
 #include "results/escaping.hpp"
 #include "results/formats.hpp"
@@ -44,20 +46,21 @@ class StudyRun {
   int run() {
     pack({}, study_.slurm);  // checks the settings before anything is written
     const results::FolderLock lock(store_.folder(), arguments_.force);
-    catch_interrupts();
-    std::set<std::string> queued = queued_runs(store_);
+    Queue queue = read_queue(store_);
     records_ = store_.read_all(true);
     if (arguments_.retry_failed) set_failures_aside();
     store_study();
+    prepare_cases(missing(queue.runs));
+    catch_interrupts();
     if (arguments_.executor == "slurm") {
-      run_on_slurm(queued);
+      run_on_slurm(queue);
     } else {
-      run_locally(announced(missing(queued)), store_, arguments_.jobs, [&](Json record) {
+      run_locally(announced(missing(queue.runs)), store_, arguments_.jobs, [&](Json record) {
         const std::string id = record.at("id");
         records_[id] = std::move(record);
       });
     }
-    return conclude(queued.size());
+    return conclude(queue.runs.size());
   }
 
  private:
@@ -92,6 +95,15 @@ class StudyRun {
     store_.set_study(listing_);
   }
 
+  /// Here, so that no run's limits bear on a reference, and no two runs compute the same one.
+  void prepare_cases(const std::vector<Request>& requests) const {
+    std::set<std::string> wanted;
+    for (const Request& request : requests) wanted.insert(request.record.at("problem_hash"));
+    for (const problems::Case& subject : study_.cases) {
+      if (wanted.erase(subject.hash()) > 0) prepare_in(store_.folder(), subject);
+    }
+  }
+
   void say_what_changes() const {
     std::set<std::string> current;
     long timed_otherwise = 0;
@@ -122,20 +134,35 @@ class StudyRun {
     return requests;
   }
 
+  /// Returns whether some runs must wait for room in the queue.
+  bool submit_what_is_left(Queue& queue) {
+    constexpr int most_submissions = 3;
+    std::vector<Request> left = missing(queue.runs);
+    for (const std::string& cause : causes_of_loss(left, queue, store_)) {
+      if (said_.insert(cause).second) fmt::print(stderr, "{}\n", results::terminal_text(cause));
+    }
+    std::erase_if(left, [&](const Request& request) { return submissions_[request.id()] == most_submissions; });
+    const std::size_t taken = submit(announced(left), store_, study_.slurm);
+    for (const Request& request : std::span(left).first(taken)) {
+      queue.runs.insert(request.id());
+      ++submissions_[request.id()];
+    }
+    if (taken < left.size())
+      fmt::print(stderr, "{} run(s) wait for room under Slurm's limit on submitted jobs (MaxSubmitJobs)\n",
+                 left.size() - taken);
+    return taken < left.size();
+  }
+
   /// Submits what is neither done nor queued. With --wait it stays, and submits what is lost a few times more.
-  void run_on_slurm(std::set<std::string>& queued) {
-    for (int submissions = 0; !interrupted();) {
-      const std::vector<Request> left = missing(queued);
-      if (!left.empty() && submissions++ < 3) {
-        submit(announced(left), store_, study_.slurm);
-        for (const Request& request : left) queued.insert(request.id());
-      }
-      if (!arguments_.wait || queued.empty()) return;
+  void run_on_slurm(Queue& queue) {
+    while (!interrupted()) {
+      const bool held_back = submit_what_is_left(queue);
+      if (!arguments_.wait || (queue.runs.empty() && !held_back)) return;
       // Each look is a call on the cluster's controller, so they grow rarer.
       const solvers::Monitor pause;
       while (!interrupted() && pause.seconds() < std::min(60.0, 1 + waited_.seconds() / 10))
         std::this_thread::sleep_for(std::chrono::milliseconds(50));
-      queued = queued_runs(store_);
+      queue = read_queue(store_);
       records_ = store_.read_all(true);
     }
   }
@@ -187,6 +214,9 @@ class StudyRun {
   std::map<std::string, Json> records_;
   Json listing_;
   solvers::Monitor waited_;
+  /// To Slurm, by this command and by id.
+  std::map<std::string, int> submissions_;
+  std::set<std::string> said_;
 };
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "harness/executors/worker.hpp"
 #include "harness/export.hpp"
 #include "harness/outputs.hpp"
+#include "harness/scoring/preparation.hpp"
 #include "problems/error.hpp"
 #include "problems/parser.hpp"
 #include "results/escaping.hpp"
@@ -53,6 +54,7 @@ void print_summary(const Json& record) {
   line("work", results::is_ok(record) ? numbers({{"steps", "steps"}, {"unknowns", "unknowns"}, {"loss", "loss"}}) : "");
   line("error", numbers({{"L2", "error.l2"},
                          {"relative L2", "error.relative_l2"},
+                         {"uncertain by", "error.uncertainty"},
                          {"RMS", "error.rms"},
                          {"max", "error.max"},
                          {"lift alone", "error.lift"}}));
@@ -118,6 +120,7 @@ int solve(const SolveArguments& arguments) {
   } else {
     lock.emplace(arguments.out, arguments.force);
     store_case(subject, arguments.out);
+    prepare_in(request.preparations = arguments.out, subject);
   }
   std::optional<Json> record;
   {
@@ -125,12 +128,13 @@ int solve(const SolveArguments& arguments) {
     const auto show = [&](double fraction) { progress.show(fraction, subject.name); };
     const Json& options = request.record["options"];
     if (is_built_in(source) && !options.contains("time_limit") && !options.contains("memory_limit")) {
-      record = execute(request, show);
+      record = execute(request, {.progress = show});
     } else {
       const ScratchFolder scratch;
       const fs::path log =
           results::Store(arguments.out.empty() ? scratch.path() : fs::path(arguments.out)).log_path(".worker");
       fs::create_directories(log.parent_path());
+      if (arguments.out.empty()) prepare_in(request.preparations = scratch.path(), subject);
       record = Worker(log).run(request, show);
     }
   }

@@ -82,7 +82,8 @@ class Verifier {
       say("skip", "reloads its solution", "it saves none");
     } else if (!settings_.contains("max_seconds")) {
       try {
-        const double reloaded = Scorer(subject).relative_error(*load_solution(record, subject, scratch_.path(), true));
+        const solvers::Outcome outcome{.solution = load_solution(record, subject, scratch_.path(), true)};
+        const double reloaded = Scorer(subject, {}).score(outcome, true, 3).error->relative_l2;
         say(std::abs(reloaded - error.value_or(0)) <= 1e-6 * reloaded + 1e-14 ? "ok" : "FAIL", "reloads its solution",
             "");
       } catch (const std::runtime_error& failure) {

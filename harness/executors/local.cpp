@@ -61,7 +61,7 @@ class Pool {
     Worker worker(store_.log_path(fmt::format(".worker-{:08x}", std::random_device()())));
     while (const Request* next = take(slot)) {
       Request request = *next;
-      request.folder = store_.folder();
+      request.folder = request.preparations = store_.folder();
       request.threads = threads_for(request, static_cast<int>(slots_.size()));
       const double before = slot.cost_done;
       const auto advance = [&](double fraction) {

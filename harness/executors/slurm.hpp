@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "harness/request.hpp"
@@ -9,17 +10,29 @@
 /// folder is written before `sbatch` is called, so whatever Slurm has of ours can be found again by name.
 namespace pdetrial::harness {
 
-/// The ids of the runs in tasks that are waiting or running. Throws where Slurm does not answer, since a guess could
-/// submit a run twice. Ask this before reading the records, or a task that ends in between looks lost.
-std::set<std::string> queued_runs(const results::Store& store);
+struct Queue {
+  /// The ids of the runs in tasks that are waiting or running.
+  std::set<std::string> runs;
+  /// The final state of the tasks that Slurm still remembers, by their file of requests.
+  std::map<fs::path, std::string> ended;
+};
 
-/// Packs the requests into tasks and submits them, in as many arrays as the cluster's limit asks for.
-void submit(const std::vector<Request>& requests, const results::Store& store, const Json& settings);
+/// Throws where Slurm does not answer, since a guess could submit a run twice. Ask this before reading the records, or
+/// a task that ends in between looks lost.
+Queue read_queue(const results::Store& store);
+
+/// A line for each task that was the last to hold some of these runs: how it ended, and what would help.
+std::vector<std::string> causes_of_loss(const std::vector<Request>& lost, const Queue& queue,
+                                        const results::Store& store);
+
+/// Packs the requests into tasks and submits them, in as many arrays as the cluster's limit asks for. Returns how many
+/// of the requests, from the first, went in before the user's limit on submitted jobs was reached.
+std::size_t submit(const std::vector<Request>& requests, const results::Store& store, const Json& settings);
 
 /// What one task does: the runs of its file that have no record yet.
 void run_task(const fs::path& array_folder, const std::string& task);
 
-/// A time limit as sbatch reads it: M, M:S, H:M:S, D-H, D-H:M or D-H:M:S.
+/// A time limit as sbatch reads it: M, M:S, H:M:S, D-H, D-H:M or D-H:M:S. No limit is 0.
 double slurm_seconds(const std::string& time);
 
 /// The indices of the requests in each task: `runs_per_task` of them, or else about ten minutes' worth, and at most a

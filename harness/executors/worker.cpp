@@ -36,7 +36,10 @@ void serve(const fs::path& log) {
     for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(file, stream);
     close(file);
     try {
-      const Json record = execute(Json::parse(line), [&](double fraction) { reply({{"progress", fraction}}); });
+      const Json record =
+          execute(Json::parse(line), {.progress = [&](double fraction) { reply({{"progress", fraction}}); },
+                                      .solving = [&](double megabytes) { reply({{"solving", megabytes}}); },
+                                      .solved = [&] { reply({{"solved", true}}); }});
       std::fflush(stdout);
       reply({{"record", record}});
     } catch (const std::system_error& error) {
@@ -68,7 +71,9 @@ std::optional<Json> Worker::await(const Request& request, const std::function<vo
   };
   const double time_limit =
       std::isfinite(option("time_limit")) ? option("time_limit") : request.repeats * 2 * option("max_seconds") + 120;
-  const solvers::Monitor clock;
+  // The limits bear on the method alone, and not on loading a reference or scoring.
+  std::optional<solvers::Monitor> solving;
+  double scorer_megabytes = 0;
   if (!process_) process_.emplace(Command{program_path(), "worker", log_});
   Process& process = *process_;
   process.write_line(results::dump(request), HUGE_VAL);
@@ -82,18 +87,23 @@ std::optional<Json> Worker::await(const Request& request, const std::function<vo
                           fmt::format("the run {}{}", describe_exit(status),
                                       status == 128 + SIGKILL ? ", perhaps for want of memory" : ""));
     }
-    if (event == Process::Event::done) {
-      Json message = Json::parse(line);
-      if (message.contains("record")) return std::move(message["record"]);
-      if (message.contains("error")) throw std::runtime_error(message["error"].get<std::string>());
-      if (progress) progress(message.at("progress"));
+    Json message = event == Process::Event::done ? Json::parse(line) : Json::object();
+    if (message.contains("record")) return std::move(message["record"]);
+    if (message.contains("error")) throw std::runtime_error(message["error"].get<std::string>());
+    if (message.contains("progress") && progress) progress(message["progress"]);
+    if (message.contains("solving")) {
+      solving.emplace();
+      scorer_megabytes = message["solving"];
     }
-    if (clock.seconds() > time_limit) {
+    if (!solving) continue;
+    if (solving->seconds() > time_limit) {
       stop();
       return unsuccessful(request, Status::timeout,
                           fmt::format("the run was killed at its time limit of {} s", time_limit));
     }
-    if (const double used = std::isfinite(option("memory_limit")) ? megabytes_in_use(process.id()) : 0;
+    if (message.contains("solved")) solving.reset();
+    if (const double used =
+            solving && std::isfinite(option("memory_limit")) ? megabytes_in_use(process.id()) - scorer_megabytes : 0;
         used > option("memory_limit")) {
       stop();
       Json record = unsuccessful(

@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
+#include "harness/machine.hpp"
 #include "harness/outside/protocol.hpp"
 #include "harness/process.hpp"
 #include "harness/registry.hpp"
@@ -23,6 +25,7 @@ Variables variables_for(const fs::path& folder) {
   Variables variables{{"PYTHONPATH", shared_file("python").string() +
                                          (environment("PYTHONPATH").empty() ? "" : ":" + environment("PYTHONPATH"))},
                       {"PYTHONDONTWRITEBYTECODE", "1"}};
+  variables.merge(allocator_variables());
   if (fs::exists(folder / ".venv")) variables["PATH"] = (folder / ".venv/bin").string() + ":" + environment("PATH");
   for (const char* name : {"OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"})
     variables[name] = std::to_string(omp_get_max_threads());
@@ -36,22 +39,34 @@ Command command_of(const Json& source) {
   return command;
 }
 
+Process start(const Json& source) try {
+  const fs::path folder = source.at("folder").get<std::string>();
+  return Process(command_of(source), folder, variables_for(folder));
+} catch (const std::system_error& error) {
+  throw RunError(Status::failed, error.what());
+}
+
 /// The running command, which is asked for its solution's values.
 class Conversation final : public solvers::Solution {
  public:
   /// `patience` is the most seconds to wait for any answer that is off the clock.
   Conversation(const Json& source, int unknowns, double patience)
-      : process_(command_of(source), source.at("folder").get<std::string>(),
-                 variables_for(source.at("folder").get<std::string>())),
-        unknowns_(unknowns),
-        patience_(patience) {
-    const Json version = results::field(expect("ready"), "protocol");
+      : process_(start(source)), unknowns_(unknowns), patience_(patience) {
+    const Json ready = expect("ready");
+    features_ = results::field(ready, "features");
+    const Json version = results::field(ready, "protocol");
     if (version != protocol_version) {
       throw RunError(Status::failed, fmt::format("the method speaks protocol {}, and this pdetrial speaks {}",
                                                  version.dump(), protocol_version));
     }
   }
   ~Conversation() override { process_.finish(0.5); }
+
+  /// A method that does not know a part of the problem would solve another one.
+  void require_feature(const std::string& name, const std::string& reason) const {
+    if (std::find(features_.begin(), features_.end(), name) == features_.end())
+      solvers::unsupported(fmt::format("{}, and the method does not list '{}' among its features", reason, name));
+  }
 
   void send(const Json& message) const {
     check(process_.write_line(results::dump(message), patience_), "reading its input");
@@ -118,6 +133,7 @@ class Conversation final : public solvers::Solution {
   mutable Process process_;
   int unknowns_;
   double patience_;
+  Json features_;
 };
 
 class OutsideMethod final : public solvers::Method {
@@ -127,12 +143,15 @@ class OutsideMethod final : public solvers::Method {
   [[nodiscard]] solvers::MethodInfo info() const override {
     std::vector<Option> options{solvers::grid_option(32.0)};
     const auto declare = [&](const std::string& name, const solvers::Value& fallback, const char* help) {
+      if (const auto* flag = std::get_if<bool>(&fallback)) return options.push_back(Option::flag(name, *flag, help));
+      const bool takes_anything = !std::holds_alternative<double>(fallback);
       options.push_back({.name = name,
                          .help = help,
                          .fallback = fallback,
                          .numbers = Option::Numbers::real,
                          .lowest = -HUGE_VAL,
-                         .any_word = !std::holds_alternative<double>(fallback)});
+                         .any_word = takes_anything,
+                         .true_or_false = takes_anything});
     };
     const solvers::Settings own = settings_from(source_.at("options"));
     if (own.contains("grid")) options[0].fallback = own.at("grid");
@@ -157,6 +176,7 @@ class OutsideMethod final : public solvers::Method {
   void require_support(const solvers::Problem& problem, const solvers::Options& /*options*/) const override {
     const auto has_field = [](const problems::Expr& e) { return e.has(problems::Op::field); };
     if (std::ranges::any_of(problem.equations, has_field) ||
+        std::ranges::any_of(std::views::values(problem.guesses), has_field) ||
         std::ranges::any_of(problem.conditions, has_field, &problems::Condition::residual) ||
         std::ranges::any_of(problem.constraints, has_field, &problems::Constraint::residual)) {
       solvers::unsupported("the protocol does not carry tabulated fields");
@@ -166,12 +186,14 @@ class OutsideMethod final : public solvers::Method {
   [[nodiscard]] solvers::Outcome solve(const solvers::Task& task, solvers::Monitor& monitor) const override {
     // A method that is told to stop at max_seconds gets some grace to finish its step.
     const double limit = 1.5 * task.options.find("max_seconds").value_or(HUGE_VAL) + 3;
+    const double patience = std::max(30.0, std::min(limit, task.options.find("time_limit").value_or(HUGE_VAL)));
     std::shared_ptr<Conversation> method;
     double startup = 0;
     monitor.off_clock([&] {
       const solvers::Monitor clock;
-      method = std::make_shared<Conversation>(source_, task.problem.unknown_count(), std::max(30.0, limit));
+      method = std::make_shared<Conversation>(source_, task.problem.unknown_count(), patience);
       startup = clock.seconds();
+      if (!task.problem.guesses.empty()) method->require_feature("guess", "the problem has a guess");
       method->task = {{"type", "solve"},
                       {"protocol", protocol_version},
                       {"problem", describe(task.problem)},

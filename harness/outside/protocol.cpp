@@ -39,9 +39,8 @@ Json describe(const solvers::Problem& problem) {
   const solvers::Domain& domain = problem.domain;
   const problems::Scales scales(problem);
   const auto relation = [&](const problems::Expr& residual, const auto& stated) {
-    const problems::Sampled sample = sampled(domain, stated);
     return Json{{"residual", solvers::save_expression(residual)},
-                {"scale", scales.size_of_terms(sample.residual, sample.points)}};
+                {"scale", scales.size_of_terms(sampled(domain, stated))}};
   };
   Json result{{"conditions", Json::array()}, {"constraints", Json::array()}};
   for (const auto& [name, lower, upper, periodic] : domain.axes)
@@ -50,6 +49,8 @@ Json describe(const solvers::Problem& problem) {
   for (int k = 0; k < problem.unknown_count(); ++k) {
     result["unknowns"].push_back(
         {{"name", problem.unknowns[k]}, {"offset", scales.offset(k)}, {"scale", scales.size(k)}});
+    if (problem.guesses.contains(k))
+      result["unknowns"].back()["guess"] = solvers::save_expression(problem.guesses.at(k));
     result["equations"].push_back(relation(problem.equations[k], problem.equations[k]));
   }
   for (const auto& condition : problem.conditions)

@@ -1,150 +1,115 @@
 #include "harness/scoring/computed_reference.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
-#include <cmath>
-#include <utility>
 
-#include "harness/registry.hpp"
+#include "fdm/upwind.hpp"
+#include "harness/scoring/resolution.hpp"
 #include "problems/analysis.hpp"
-#include "problems/calculus.hpp"
-#include "problems/error.hpp"
-#include "results/disk.hpp"
 
 namespace pdetrial::harness {
 namespace {
 
+using numerics::Grading;
 using problems::Problem;
 
-struct Ladder {
-  std::string method;
-  std::string option;
-  int value;
-  /// Nodes along each axis of a cell.
-  int density;
+/// Above this error, a second scheme is tried.
+constexpr double doubtful_error = 1e-3;
+
+struct Limits {
+  double nodes;
+  double values;
 };
 
-/// The finest grid is set by size, never by the clock, so that every machine computes the same reference.
-int finest_grid(const Problem& problem, int density) {
+Limits limits_for(const Problem& problem) {
   const int dimension = problem.domain.space_dimension();
-  const double most_nodes = std::array{4e3, 7e4, 4e4}.at(dimension - 1);
-  const auto fits = [&](int cells) {
-    const double nodes = problem.unknown_count() * std::pow(cells * density, dimension);
-    return nodes <= most_nodes && (!problem.domain.has_time() || nodes * cells <= 1e6);
-  };
-  int cells = 8;
-  while (fits(2 * cells)) cells *= 2;
-  return cells + 1;
-}
-
-double worst_difference(const Matrix& fine, const Matrix& coarse, const Vector& weights) {
-  const Eigen::ArrayXd differences = (fine - coarse).array().square().matrix().transpose() * weights;
-  const Eigen::ArrayXd sizes = fine.array().square().matrix().transpose() * weights;
-  return std::sqrt((sizes > 1e-24 * sizes.maxCoeff()).select(differences / sizes, 0).maxCoeff());
-}
-
-/// The mean size of some data at the middles of a grid's cells.
-Vector mean_sizes(const std::vector<problems::Expr>& data, const problems::Domain& domain, int cells) {
-  std::vector<problems::Rule> lines;
-  for (const problems::Axis& axis : domain.axes) {
-    const double half = axis.length() / (2 * cells);
-    lines.push_back(problems::uniform(cells, axis.lower + half, axis.upper - half));
+  // The others take LU factors, or many of them.
+  const bool is_cheap = problem.unknown_count() == 1 && space_order(problem) <= 2 && is_linear(problem);
+  if (!problem.domain.has_time()) {
+    const double nodes =
+        is_cheap ? std::array{4e4, 3.5e5, 1.3e5}.at(dimension - 1) : std::array{4e4, 2e5, 6e4}.at(dimension - 1);
+    return {nodes, nodes};
   }
-  const Matrix points = product(lines).points;
-  return evaluate(data, points(rows_inside(domain, points), Eigen::placeholders::all)).cwiseAbs().colwise().mean();
+  return {std::array{2e4, 4e4, 2e4}.at(dimension - 1), is_linear(problem) ? 5e6 : 2.5e6};
 }
 
-/// Grids agree with each other about a source that falls between the nodes of all of them. This is the share of a
-/// source or of initial data that `nodes` along each axis miss beside a million points; zero unless it is a tenth.
-double missed_share(const Problem& problem, int nodes) {
-  std::vector<problems::Expr> data;
-  for (const problems::Expr& equation : problem.equations) data.push_back(without_unknowns(expand(equation)));
-  for (const auto& [side, residual] : problem.conditions) {
-    if (problem.domain.is_initial(side)) data.push_back(without_unknowns(residual));
-  }
-  const int many = problems::points_per_axis(1e6, problem.domain.dimension());
-  if (many < 2 * nodes) return 0;
-  const Eigen::ArrayXd seen = mean_sizes(data, problem.domain, nodes);
-  const Eigen::ArrayXd whole = mean_sizes(data, problem.domain, many);
-  const Eigen::ArrayXd missed = 1 - seen / whole;
-  return (missed > 0.1).select(missed, 0).maxCoeff();
+/// From the most to the least that can be followed.
+std::vector<Grading> gradings_for(const Problem& problem) {
+  const int dimension = problem.domain.space_dimension();
+  const int pieces = dimension == 3 || (dimension == 2 && problem.domain.has_time()) ? 4 : 8;
+  Grading full{.pieces = pieces,
+               .at_sides = std::array{1.0 / 4096, 1.0 / 128, 1.0}.at(dimension - 1),
+               .at_joints = std::array{1.0 / 4096, 1.0 / 256, 1.0 / 16}.at(dimension - 1)};
+  if (space_order(problem) > 2) full.at_sides = full.at_joints = 1.0 / 16;  // rounding grows as the fourth power
+  if (problem.domain.has_time())
+    full.at_start = std::clamp(quickest_change(problem, features_of(problem)), 1e-10, 1.0 / 64);
+  Grading features_only = full;
+  features_only.at_sides = features_only.at_joints = 1;
+  Grading few_pieces = features_only;
+  few_pieces.pieces = pieces / 2;
+  Grading none = features_only;
+  none.follows_features = false;
+  return {full, features_only, few_pieces, none};
 }
 
-/// It always goes on to the finest grid, since coarse ones may agree only because all miss a thin feature.
-std::optional<ComputedReference> climb(const Ladder& ladder, const Problem& problem, const problems::Rule& rule) {
-  const solvers::Method& method = open_method(find_method(ladder.method));
-  std::optional<ComputedReference> best;
-  Matrix previous;
-  double previous_difference = HUGE_VAL;
-  bool at_rounding = false;
-  const int finest = finest_grid(problem, ladder.density);
-  for (int grid = 5; grid <= finest; grid = 2 * grid - 1) {
-    const solvers::Task task{problem, complete_options(method, problem,
-                                                       {{"grid", static_cast<double>(grid)},
-                                                        {ladder.option, static_cast<double>(ladder.value)}})};
-    solvers::Monitor monitor;
-    solvers::Outcome outcome;
-    try {
-      method.require_support(problem, task.options);
-      outcome = method.solve(task, monitor);
-    } catch (const solvers::RunError&) {
-      continue;  // a coarse grid may fail where a finer one does not
+Scheme elements_for(const Problem& problem) {
+  const auto [nodes, values] = limits_for(problem);
+  const int highest = problem.domain.space_dimension() == 3 && space_order(problem) <= 2 ? 3 : 4;
+  const int lowest = space_order(problem) > 2 ? 3 : 2;
+  Scheme scheme{};
+  const std::vector<Grading> gradings = gradings_for(problem);
+  for (const Grading& grading : gradings) {
+    // Degree 2 on a finer grading is no match for degree 3.
+    for (int degree = highest; degree >= (&grading == &gradings[0] ? std::min(3, highest) : lowest); --degree) {
+      scheme = {"fem", degree, grading, nodes, values};
+      if (has_room(problem, scheme)) return scheme;
     }
-    const Matrix values = outcome.solution->evaluate(rule.points, solvers::values_of(problem.unknown_count()));
-    const Matrix coarser = std::exchange(previous, values);
-    if (coarser.size() == 0) continue;
-    const double difference = worst_difference(values, coarser, rule.weights);
-    if (at_rounding && difference < std::clamp(1e3 * outcome.rounding.value_or(0), 1e-10, 1e-6)) continue;
-    // Large differences may grow while a feature is first resolved. Small ones that do have reached rounding.
-    if (best && !(difference < previous_difference) && difference < 1e-6) {
-      best->error = std::max(best->error, difference);
-      at_rounding = true;
-      continue;
-    }
-    // The differences still to come are taken to shrink as the last one did, but by no more than a factor of 4.
-    const double ratio =
-        std::isinf(previous_difference) ? 0.5 : std::clamp(difference / previous_difference, 0.25, 0.9);
-    best = {outcome.solution, std::max(difference * ratio / (1 - ratio), 1e-14),
-            fmt::format("{}, {} {}, grid {}", ladder.method, ladder.option, ladder.value, grid)};
-    at_rounding = difference < 1e-11;
-    previous_difference = difference;
   }
-  if (best) best->error = std::max(best->error, missed_share(problem, (finest - 1) * ladder.density));
-  return best;
+  return scheme;
+}
+
+/// Whether waves can steepen into fronts that a fine grid does not resolve. Only the differences are built to carry
+/// those.
+bool has_shocks(const Problem& problem) {
+  if (!problem.domain.is_box() || !problem.domain.has_time() || is_linear(problem)) return false;
+  return space_order(problem) == 1 || fdm::steps_for_shocks(problem, 1025) > 0;
+}
+
+Scheme differences_for(const Problem& problem) {
+  const auto [nodes, values] = limits_for(problem);
+  Scheme scheme{};
+  for (Grading grading : gradings_for(problem)) {
+    // A shock crosses small cells at a cost, and is not where it started.
+    grading.at_sides = grading.at_joints = 1;
+    scheme = {"fdm", 2, grading, nodes, values, has_shocks(problem)};
+    if (has_room(problem, scheme)) break;
+  }
+  return scheme;
+}
+
+/// Raises the better one's errors to what its distance from the other shows.
+void hold_against(const Problem& problem, ComputedReference& better, const ComputedReference& other) {
+  const Vector gaps = DistanceMeter(problem)(*other.solution, *better.solution, 1).difference;
+  for (int unknown = 0; unknown < problem.unknown_count(); ++unknown) {
+    double& error = better.accuracies[unknown].error;
+    const double others = other.accuracies[unknown].error;
+    if (gaps[unknown] > error + others) error = gaps[unknown] + others;
+  }
 }
 
 }  // namespace
 
-std::optional<ComputedReference> compute_reference(const problems::Case& subject, const problems::Rule& rule) {
-  const Problem& problem = subject.problem;
-  const fs::path file = cache_folder() / "references" /
-                        (digest(subject.hash() + fingerprint("shared") + fingerprint("fem") + fingerprint("fdm") +
-                                fingerprint("scorer")) +
-                         ".cbor");
-  if (const auto cached = results::read_packed(file)) {
-    const solvers::Method& method = open_method(find_method(cached->at("method")));
-    return {{method.load(problem, cached->at("solution")), cached->at("error"), cached->at("origin")}};
-  }
-
-  fmt::print(stderr, "{} has no exact solution; computing a reference\n", subject.name);
-  const int degree = space_order(problem) > 2 ? 4 : problem.domain.space_dimension() == 3 ? 2 : 3;
-  for (const Ladder& ladder :
-       {Ladder{"fem", "degree", degree, degree}, Ladder{"fdm", "order", 4, 1}, Ladder{"fdm", "order", 2, 1}}) {
-    auto reference = climb(ladder, problem, rule);
-    if (!reference) continue;
-    try {
-      results::write_packed(file, {{"method", ladder.method},
-                                   {"solution", reference->solution->save()},
-                                   {"error", reference->error},
-                                   {"origin", reference->origin}});
-    } catch (const std::system_error& error) {
-      fmt::print(stderr, "the reference is not cached: {}\n", error.what());
-    }
-    return reference;
-  }
-  return std::nullopt;
+std::optional<ComputedReference> compute_reference(const Problem& problem) {
+  const bool differences_first = has_shocks(problem);
+  std::optional<ComputedReference> best =
+      climb(problem, differences_first ? differences_for(problem) : elements_for(problem));
+  const bool has_no_viscosity = differences_first && space_order(problem) == 1;
+  if (!problem.domain.is_box() || (best && (best->error() < doubtful_error || has_no_viscosity))) return best;
+  std::optional<ComputedReference> second =
+      climb(problem, differences_first ? elements_for(problem) : differences_for(problem));
+  if (!best || (second && second->error() < best->error())) std::swap(best, second);
+  if (second) hold_against(problem, *best, *second);
+  return best;
 }
 
 }  // namespace pdetrial::harness

@@ -1,197 +1,185 @@
 #include "harness/scoring/scorer.hpp"
 
-#include <algorithm>
-#include <array>
-#include <cmath>
+#include <fmt/format.h>
 
-#include "problems/calculus.hpp"
+#include <algorithm>
+#include <cmath>
 
 namespace pdetrial::harness {
 namespace {
 
-using problems::Domain;
-using problems::Expr;
-using problems::Rule;
+using results::CaveatKind;
+using results::ErrorNorms;
+using results::Scores;
 
-/// An error must be this many times the reference's own, or rounding's, to be the method's.
-constexpr double clear_margin = 5;
-constexpr double rounding_level = 1e-12;
+/// An error is `unresolved` unless it is within a tenth of the true one.
+constexpr double largest_share_in_doubt = 1.0 / 11;
+/// It is `rounding` within this factor of the method's estimate of that, or of the last digits.
+constexpr double rounding_margin = 20;
+constexpr double last_digits = 1e-15;
+/// A run that no step improves is `unconverged` above this scaled residual.
+constexpr double largest_residual_at_a_stall = 1e-10;
 
-/// One Gauss rule along each whole axis lines up with no grid, so no method is caught at its best or worst points.
-int points_per_axis(const Domain& domain) { return std::array{509, 97, 27, 12}.at(domain.dimension() - 1); }
+/// The unknown with the largest relative error.
+std::optional<int> worst_of(const Answer::Errors& errors) {
+  const auto worst =
+      std::ranges::max_element(errors, {}, [](const auto& norms) { return norms ? norms->relative_l2 : -1; });
+  return *worst ? std::optional<int>(worst - errors.begin()) : std::nullopt;
+}
 
-/// The rule, and then points of weight zero on each side and at the final time.
-Rule with_boundary(Rule rule, const Domain& domain) {
-  const auto append = [&](const Matrix& points) {
-    const Index count = rule.points.rows() + points.rows();
-    rule.points.conservativeResize(count, Eigen::NoChange);
-    rule.points.bottomRows(points.rows()) = points;
-    rule.weights.conservativeResizeLike(Vector::Zero(count));
-  };
-  for (int side = 0; side < std::ssize(domain.sides); ++side) {
-    const bool many = domain.sides.size() > 12 && !domain.is_initial(side);
-    Matrix points = side_rule(domain, side, many ? 5 : points_per_axis(domain) / 2, problems::uniform).points;
-    append(points);
-    if (!domain.is_initial(side)) continue;
-    points.rightCols(1).setConstant(domain.axes.back().upper);
-    append(points);
+/// Another unknown may truly be the worst, if it is less certain.
+ErrorNorms headline_of(const Answer::Errors& errors, int worst) {
+  ErrorNorms headline = *errors[worst];
+  for (const std::optional<ErrorNorms>& norms : errors) {
+    if (norms)
+      headline.uncertainty =
+          std::max(headline.uncertainty, norms->relative_l2 + norms->uncertainty - headline.relative_l2);
   }
-  return rule;
+  return headline;
 }
 
-Json worst_of(const std::vector<Json>& errors) {
-  return std::ranges::max(errors, {}, [](const Json& error) {
-    return std::pair(results::number(error, "relative_l2"), results::number(error, "rms"));
-  });
+void add_caveat(Scores& scores, CaveatKind kind, std::string reason = {}) {
+  scores.caveats.push_back(kind);
+  if (!reason.empty()) scores.reasons.push_back(std::move(reason));
 }
 
-/// The weighted sum of squares of some expressions in the solution; nothing where it lacks their derivatives.
-std::optional<double> sum_of_squares(const std::vector<Expr>& expressions, const solvers::Solution& solution,
-                                     const Rule& rule) {
-  if (std::ranges::any_of(expressions, [&](const Expr& e) { return order_of(e) > solution.max_order(); }))
-    return std::nullopt;
-  const std::vector<Expr> jets = find_all(expressions, problems::Op::jet);
-  const Matrix values = solution.evaluate(rule.points, jets);
-  double sum = 0;
-  for (const Expr& expression : expressions)
-    sum += rule.weights.dot(evaluate(expression, rule.points, jets, values).cwiseAbs2());
-  return sum / rule.weights.sum();
+void judge_convergence(const solvers::Outcome& outcome, Scores& scores) {
+  const bool stalled = outcome.termination == solvers::Termination::stalled;
+  const std::optional<double> residual = scores.residuals.scaled;
+  if (!residual || *residual <= (stalled ? largest_residual_at_a_stall : largest_converged_residual)) return;
+  add_caveat(scores, CaveatKind::unconverged,
+             fmt::format("{}: the scaled residual is {:.1e} on points that training never saw",
+                         stalled ? "stalled" : "not converged", *residual));
+}
+
+void judge_error(const solvers::Outcome& outcome, Scores& scores) {
+  if (!scores.reference)
+    return add_caveat(scores, CaveatKind::unresolved, "no reference could be computed, so the error is not known");
+  for (const results::UnknownError& unknown : scores.errors) {
+    if (unknown.norms) continue;
+    scores.reasons.push_back(fmt::format("{} has no finite L2 norm, and is left out of the error", unknown.name));
+    if (std::ranges::count(scores.caveats, CaveatKind::unbounded) == 0) add_caveat(scores, CaveatKind::unbounded);
+  }
+  if (!scores.error) return;
+  const ErrorNorms& error = *scores.error;
+  if (error.uncertainty > std::max(largest_share_in_doubt * error.relative_l2, last_digits))
+    add_caveat(scores, CaveatKind::unresolved);
+  if (error.relative_l2 < rounding_margin * std::max(outcome.rounding.value_or(0), last_digits))
+    add_caveat(scores, CaveatKind::rounding,
+               outcome.rounding ? "rounding dominates the error; a finer grid will not lower it" : "");
 }
 
 }  // namespace
 
-Scorer::Scorer(const problems::Case& subject)
+Scorer::Scorer(const problems::Case& subject, Preparation preparation)
     : subject_(subject),
-      unknowns_(solvers::values_of(subject.problem.unknown_count())),
-      rule_(interior_rule(subject.problem.domain, points_per_axis(subject.problem.domain))),
-      reference_(subject.reference) {
-  if (reference_) return;
-  if (subject.exact.empty()) computed_ = compute_reference(subject, rule_);
-  const auto [points, weights] = with_boundary(rule_, subject.problem.domain);
-  if (const auto values = answer_at(points)) {
-    // An exact solution may have no value at a corner.
-    std::vector<Index> rows;
-    for (Index row = 0; row < points.rows(); ++row) {
-      if (weights[row] > 0 || values->row(row).allFinite()) rows.push_back(row);
-    }
-    const auto all = Eigen::placeholders::all;
-    reference_ = {points(rows, all), weights(rows), (*values)(rows, all), computed_ ? computed_->error : 0};
-  }
+      preparation_(std::move(preparation)),
+      answer_(subject, preparation_),
+      residuals_(subject.problem, answer_.rule()) {
+  const problems::Domain& domain = subject.problem.domain;
+  const Matrix nodes = grid_nodes(domain, std::array{257, 41, 13, 7}.at(domain.dimension() - 1));
+  lookouts_.resize(nodes.rows() + answer_.rule().points.rows(), domain.dimension());
+  lookouts_ << nodes, answer_.rule().points;
 }
 
-std::optional<Matrix> Scorer::answer_at(const Matrix& points) const {
-  if (!subject_.exact.empty()) return evaluate(subject_.exact, points);
-  return computed_ ? std::optional(computed_->solution->evaluate(points, unknowns_)) : std::nullopt;
-}
-
-std::vector<Json> Scorer::errors_of(const Matrix& values) const {
-  const auto& [points, given_weights, answers, own_error] =
-      reference_.value();  // NOLINT(bugprone-unchecked-optional-access)
-  const Vector weights = given_weights.size() > 0 ? given_weights : Vector::Ones(points.rows());
-  std::vector<Json> errors;
-  for (Index k = 0; k < values.cols(); ++k) {
-    const Vector difference = values.col(k) - answers.col(k);
-    const double squared = weights.dot(difference.cwiseAbs2());
-    const double size = weights.dot(answers.col(k).cwiseAbs2());
-    errors.push_back({{"l2", given_weights.size() > 0 ? Json(std::sqrt(squared)) : Json()},
-                      {"relative_l2", size > 0 ? Json(std::sqrt(squared / size)) : Json()},
-                      {"mse", squared / weights.sum()},
-                      {"rms", std::sqrt(squared / weights.sum())},
-                      {"max", difference.lpNorm<Eigen::Infinity>()},
-                      {"reference_rms", std::sqrt(size / weights.sum())}});
-  }
-  return errors;
-}
-
-Json Scorer::relative_error(const solvers::Solution& solution) const {
-  return reference_ ? worst_of(errors_of(solution.evaluate(reference_->points, unknowns_)))["relative_l2"] : Json();
-}
-
-Json Scorer::residuals_of(const solvers::Solution& solution) const {
-  const problems::Problem& problem = subject_.problem;
-  std::vector<Expr> equations;
-  equations.reserve(problem.equations.size());
-  for (const Expr& equation : problem.equations) equations.push_back(expand(equation));
-  Json residuals{{"mse", nullptr}, {"conditions", nullptr}};
-  if (const auto sum = sum_of_squares(equations, solution, rule_)) residuals["mse"] = *sum / problem.unknown_count();
-  double total = 0;
-  for (int side = 0; side < std::ssize(problem.domain.sides); ++side) {
-    const std::vector<Expr> conditions = problem.conditions_on(side);
-    if (conditions.empty()) continue;
-    const auto sum =
-        sum_of_squares(conditions, solution, side_rule(problem.domain, side, points_per_axis(problem.domain) / 2));
-    if (!sum) return residuals;
-    total += *sum;
-  }
-  residuals["conditions"] = total / std::max(1.0, static_cast<double>(problem.conditions.size()));
-  return residuals;
-}
-
-void Scorer::score_lift(const solvers::Solution& solution, Json& scores) const {
-  const std::vector<solvers::BuiltIn> forms = solution.built_in();
-  if (forms.empty() || !reference_) return;
-  Matrix lifts(reference_->points.rows(), std::ssize(forms));
-  Matrix with_best_constant = lifts;
-  for (Index k = 0; k < lifts.cols(); ++k) {
-    lifts.col(k) = evaluate(forms[k].lift, reference_->points);
-    const Vector multiplier = evaluate(forms[k].multiplier, reference_->points);
-    with_best_constant.col(k) =
-        lifts.col(k) + multiplier.dot(reference_->values.col(k) - lifts.col(k)) / multiplier.squaredNorm() * multiplier;
-  }
-  const auto solves = [&](const Json& error) {
-    return error.at("rms") <=
-           std::max(rounding_level, std::min(reference_->error, 1e-9)) * error.at("reference_rms").get<double>();
+Values Scorer::values_of(const solvers::Solution& solution) const {
+  return [&solution, unknowns = solvers::values_of(subject_.problem.unknown_count())](const Matrix& points) {
+    Matrix values = solution.evaluate(points, unknowns);
+    if (!std::isfinite(values.squaredNorm()))
+      throw solvers::RunError(solvers::Status::diverged, "the solution is not finite");
+    return values;
   };
-  const std::vector<Json> alone = errors_of(lifts);
-  scores["error"]["lift"] = worst_of(alone)["relative_l2"];
+}
+
+std::optional<double> Scorer::rough_error(const solvers::Solution& solution) const {
+  if (!answer_.source()) return std::nullopt;
+  const std::vector<problems::Expr> unknowns = solvers::values_of(subject_.problem.unknown_count());
+  const Answer::Errors errors =
+      answer_.rough_errors_of([&](const Matrix& points) { return solution.evaluate(points, unknowns); });
+  const std::optional<int> worst = worst_of(errors);
+  return worst ? std::optional(errors[*worst]->relative_l2) : std::nullopt;
+}
+
+void Scorer::add_errors(const Values& solution, int grid, Scores& scores) const {
+  constexpr double most_nodes = 5e6;
+  const Answer::Errors errors = answer_.errors_of(solution);
+  double squared_error = 0;
+  double squared_size = 0;
+  for (std::size_t k = 0; k < errors.size(); ++k) {
+    scores.errors.push_back({subject_.problem.unknowns[k], errors[k]});
+    if (!errors[k]) continue;
+    squared_error += std::pow(errors[k]->rms, 2);
+    squared_size += std::pow(errors[k]->reference_rms, 2);
+  }
+  const std::optional<int> worst = worst_of(errors);
+  if (!worst) return;
+  scores.error = headline_of(errors, *worst);
+  if (squared_size > 0) scores.pooled_relative_l2 = std::sqrt(squared_error / squared_size);
+  const problems::Domain& domain = subject_.problem.domain;
+  if (subject_.reference || std::pow(grid, domain.dimension()) > most_nodes) return;
+  if (const Matrix nodes = grid_nodes(domain, grid); nodes.rows() > 0)
+    scores.nodal_rms = answer_.difference_from(solution)(nodes).col(*worst).norm() / std::sqrt(nodes.rows());
+}
+
+void Scorer::add_lift(const solvers::Solution& solution, Scores& scores) const {
+  constexpr double rounding_level = 1e-12;
+  const std::vector<solvers::BuiltIn> forms = solution.built_in();
+  if (forms.empty()) return;
+  const problems::Reference& table = answer_.table();
+  std::vector<problems::Expr> lifts;
+  std::vector<problems::Expr> with_best_constant;
+  for (Index k = 0; const auto& [lift, multiplier] : forms) {
+    const Vector factor = evaluate(multiplier, table.points);
+    const double constant = factor.dot(table.values.col(k++) - evaluate(lift, table.points)) / factor.squaredNorm();
+    lifts.push_back(lift);
+    with_best_constant.push_back(lift + constant * multiplier);
+  }
+  const auto errors_of = [&](const std::vector<problems::Expr>& functions) {
+    return answer_.rough_errors_of([&](const Matrix& points) { return evaluate(functions, points); });
+  };
+  const auto solves = [&](const std::optional<ErrorNorms>& error) {
+    return error && error->relative_l2 <= std::clamp(scores.reference->error, rounding_level, 1e-9);
+  };
+  const Answer::Errors alone = errors_of(lifts);
+  if (const std::optional<int> worst = worst_of(alone)) scores.lift = alone[*worst]->relative_l2;
   if (std::ranges::all_of(alone, solves)) {
-    scores["caveats"].push_back("lift");
+    add_caveat(scores, CaveatKind::lift);
   } else if (std::ranges::all_of(errors_of(with_best_constant), solves)) {
-    scores["caveats"].push_back("constant");
+    add_caveat(scores, CaveatKind::constant);
   }
 }
 
-Json Scorer::score(const solvers::Outcome& outcome, int grid) const {
-  const solvers::Solution& solution = *outcome.solution;
-  const Domain& domain = subject_.problem.domain;
-  const Matrix values = solution.evaluate(reference_ ? reference_->points : rule_.points, unknowns_);
-  if (!values.allFinite() || !std::isfinite(values.squaredNorm()))
-    throw solvers::RunError(solvers::Status::diverged, "the solution is not finite");
-  Json scores{{"residual", residuals_of(solution)},
-              {"caveats", Json::array()},
-              {"solution_max", values.lpNorm<Eigen::Infinity>()}};
-  if (outcome.message.starts_with("not converged") || outcome.message.starts_with("stalled"))
-    scores["caveats"].push_back("unconverged");
-  if (!reference_) return scores;
+bool Scorer::is_at_unstable_root(const Values& solution) const {
+  constexpr double nearness = 0.01;
+  if (preparation_.unstable_root.empty()) return false;
+  const Matrix& points = answer_.rule().points;
+  const auto root = Eigen::RowVectorXd::Map(preparation_.unstable_root.data(), std::ssize(preparation_.unstable_root));
+  const auto distances = [&](const Matrix& values) -> Eigen::ArrayXd {
+    return (values.rowwise() - root).cwiseAbs().colwise().maxCoeff();
+  };
+  // Near, beside the distance of the answer from it, or else beside the unknowns' typical sizes.
+  const problems::Scales scales(subject_.problem);
+  Eigen::ArrayXd sizes =
+      Eigen::ArrayXd::NullaryExpr(root.size(), [&](Index k) { return scales.size(static_cast<int>(k)); });
+  if (const std::optional<Matrix> answer = answer_.at(points))
+    sizes = (distances(*answer) > 1e-8 * sizes).select(distances(*answer), sizes);
+  return (distances(solution(points)) < nearness * sizes).all();
+}
 
-  scores["reference"] = {{"kind", !subject_.exact.empty() ? "exact"
-                                  : computed_             ? "computed"
-                                                          : "file"},
-                         {"error", reference_->error}};
-  if (computed_) scores["reference"]["origin"] = computed_->origin;
-  const std::vector<Json> errors = errors_of(values);
-  const Json worst = worst_of(errors);
-  double squared = 0;
-  double size = 0;
-  for (std::size_t k = 0; k < errors.size(); ++k) {
-    scores["errors"][subject_.problem.unknowns[k]] = errors[k];
-    squared += errors[k].at("mse").get<double>();
-    size += std::pow(errors[k].at("reference_rms").get<double>(), 2);
-  }
-  Json& error = scores["error"] = worst;
-  error["pooled_relative_l2"] = size > 0 ? Json(std::sqrt(squared / size)) : Json();
-  if (!subject_.reference && std::pow(grid, domain.dimension()) <= 5e6) {
-    const Matrix nodes = grid_nodes(domain, grid);
-    const auto k = std::ranges::find(errors, worst) - errors.begin();
-    const Matrix answers = answer_at(nodes).value_or(Matrix());
-    if (nodes.rows() > 0)
-      error["nodal_rms"] = (solution.evaluate(nodes, {unknowns_[k]}) - answers.col(k)).norm() / std::sqrt(nodes.rows());
-  }
-  if (const auto relative = results::number(worst, "relative_l2")) {
-    if (*relative < clear_margin * reference_->error) scores["caveats"].push_back("unresolved");
-    if (outcome.rounding && *relative < 4 * clear_margin * *outcome.rounding) scores["caveats"].push_back("rounding");
-  }
-  score_lift(solution, scores);
+Scores Scorer::score(const solvers::Outcome& outcome, bool is_classical, int grid) const {
+  const solvers::Solution& solution = *outcome.solution;
+  const Values values = values_of(solution);
+  Scores scores{.reference = answer_.source()};
+  scores.solution_max = values(lookouts_).lpNorm<Eigen::Infinity>();
+  // A classical method solves its discrete equations, or fails. Its residual between nodes says nothing of that.
+  scores.residuals = residuals_.measure(solution, !is_classical);
+  if (scores.reference) add_errors(values, grid, scores);
+  judge_convergence(outcome, scores);
+  judge_error(outcome, scores);
+  if (is_at_unstable_root(values))
+    add_caveat(scores, CaveatKind::trivial,
+               "this is the trivial root, which is unstable; give a guess to find another");
+  if (scores.reference) add_lift(solution, scores);
   return scores;
 }
 

@@ -1,38 +1,37 @@
 #pragma once
 
-#include "harness/scoring/computed_reference.hpp"
-#include "results/record.hpp"
+#include "harness/scoring/answer.hpp"
+#include "harness/scoring/residuals.hpp"
 #include "solvers/method.hpp"
 
 namespace pdetrial::harness {
 
-using results::Json;
-
-/// The one scorer. It holds a problem's answer, and the points on which every method is measured.
+/// The one scorer. It measures every method's solution in the same way, and gives the caveats.
 class Scorer {
  public:
-  /// Computes a reference where the case has none. `subject` must outlive it.
-  explicit Scorer(const problems::Case& subject);
+  /// `subject` must outlive it.
+  Scorer(const problems::Case& subject, Preparation preparation);
 
-  /// The record's `error`, `errors`, `residual`, `reference` and `caveats`.
-  /// Throws RunError where the solution is not finite.
-  [[nodiscard]] Json score(const solvers::Outcome& outcome, int grid) const;
-  /// The relative L2 error alone, for the history.
-  [[nodiscard]] Json relative_error(const solvers::Solution& solution) const;
-  /// The answer anywhere, a column for each unknown; nothing where it is only known at the points of a file.
-  [[nodiscard]] std::optional<Matrix> answer_at(const Matrix& points) const;
+  [[nodiscard]] const Preparation& preparation() const { return preparation_; }
+
+  /// `grid` is the run's, for the error at its nodes. Throws RunError where the solution is not finite.
+  [[nodiscard]] results::Scores score(const solvers::Outcome& outcome, bool is_classical, int grid) const;
+  /// The relative L2 error alone, on a short rule, for the history.
+  [[nodiscard]] std::optional<double> rough_error(const solvers::Solution& solution) const;
 
  private:
-  /// An entry of `errors` for each unknown.
-  [[nodiscard]] std::vector<Json> errors_of(const Matrix& values) const;
-  [[nodiscard]] Json residuals_of(const solvers::Solution& solution) const;
-  void score_lift(const solvers::Solution& solution, Json& scores) const;
+  /// Throws RunError where they are not finite.
+  [[nodiscard]] Values values_of(const solvers::Solution& solution) const;
+  void add_errors(const Values& solution, int grid, results::Scores& scores) const;
+  void add_lift(const solvers::Solution& solution, results::Scores& scores) const;
+  [[nodiscard]] bool is_at_unstable_root(const Values& solution) const;
 
   const problems::Case& subject_;
-  std::vector<problems::Expr> unknowns_;
-  problems::Rule rule_;
-  std::optional<ComputedReference> computed_;
-  std::optional<problems::Reference> reference_;
+  Preparation preparation_;
+  Answer answer_;
+  ResidualMeter residuals_;
+  /// Where the largest value is looked for: a grid with the sides and the middle, and the answer's rule.
+  Matrix lookouts_;
 };
 
 }  // namespace pdetrial::harness

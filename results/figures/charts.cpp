@@ -29,9 +29,9 @@ Json variant_rows(const Group& runs) {
                     {"series", series_of(run, {"grid"})},
                     {"error", std::max(*error, 1e-17)},
                     {"seconds", std::max(median_of(seeds, "time.total").value_or(0), 1e-6)},
-                    {"grid", field(run, "grid")},
-                    {"layers", field(run, "layers")},
-                    {"width", field(run, "width")},
+                    {"grid", field(run, "options.grid")},
+                    {"layers", field(run, "options.layers")},
+                    {"width", field(run, "options.width")},
                     {"kind", field(run, "classical") == true ? "classical" : "neural"},
                     {"ranked", std::ranges::all_of(seeds, [](const Json* seed) { return can_be_ranked(*seed); })}});
   }
@@ -71,8 +71,15 @@ Json error_against_time(const Json& rows, const std::string& error_title, const 
            {{"x", log_encoding(rows, "seconds", "time (s)")}, {"y", log_encoding(rows, "error", error_title)}}}};
 }
 
-std::string frontier_note(const Json& rows) {
-  return fmt::format("Medians over seeds. Grey: the best error for the time.{}",
+/// What a mark stands for.
+std::string seeds_note(const Group& runs) {
+  const std::size_t seeds = most_seeds(runs);
+  if (seeds == 0) return "One run each.";
+  return seeds == 1 ? "One seed." : "Medians over seeds.";
+}
+
+std::string frontier_note(const Group& runs, const Json& rows) {
+  return fmt::format("{} Grey: the best error for the time.{}", seeds_note(runs),
                      has_unranked(rows) ? " Hollow: not ranked." : "");
 }
 
@@ -103,14 +110,14 @@ std::optional<Figure> error_against_grid(const Group& runs, const Json& all_rows
       {"title", "points along each axis"},
       {"axis", {{"values", grids}, {"format", "d"}}},
       {"scale", {{"type", "log"}, {"nice", false}, {"domain", {*grids.begin() / 1.08, *grids.rbegin() * 1.08}}}}};
-  return make_figure(runs[0]->at("case"), "error against grid",
-                     slopes.empty() ? "Medians over seeds."
-                                    : fmt::format("Slopes between the last two grids: {}", fmt::join(slopes, ", ")),
-                     {{"data", {{"values", rows}}},
-                      {"width", 400},
-                      {"height", 290},
-                      {"layer", lines_and_points(rows, palette)},
-                      {"encoding", {{"x", x}, {"y", log_encoding(rows, "error", error_metric(runs).second)}}}});
+  return make_figure(
+      runs[0]->at("case"), "error against grid",
+      slopes.empty() ? seeds_note(runs) : fmt::format("Slopes between the last two grids: {}", fmt::join(slopes, ", ")),
+      {{"data", {{"values", rows}}},
+       {"width", 400},
+       {"height", 290},
+       {"layer", lines_and_points(rows, palette)},
+       {"encoding", {{"x", x}, {"y", log_encoding(rows, "error", error_metric(runs).second)}}}});
 }
 
 /// The seeds' checkpoints, matched by their place in the history, and then their results.
@@ -156,7 +163,8 @@ std::optional<Figure> training(const Group& runs, const Palette& palette) {
                          {"encoding", {{"y", y}, {"tooltip", tooltips({"step", "loss", "error"})}}}}}}});
   }
   return make_figure(runs[0]->at("case"), "training",
-                     "Each method's best variant: the median, and the range over seeds.",
+                     most_seeds(runs) > 1 ? "Each method's best variant: the median, and the range over seeds."
+                                          : "Each method's best variant, with one seed.",
                      {{"data", {{"values", rows}}}, {"hconcat", panels}});
 }
 
@@ -210,7 +218,7 @@ std::vector<Figure> charts_of(const Group& runs, const Palette& palette) {
   if (rows.empty()) return {};
   Json spec = error_against_time(rows, error_metric(runs).second, palette);
   spec["data"]["values"] = rows;
-  std::vector figures{make_figure(runs[0]->at("case"), "error against time", frontier_note(rows), spec)};
+  std::vector figures{make_figure(runs[0]->at("case"), "error against time", frontier_note(runs, rows), spec)};
   for (const auto& figure :
        {error_against_grid(runs, rows, palette), training(runs, palette), architectures(runs, rows)}) {
     if (figure) figures.push_back(*figure);
@@ -220,10 +228,14 @@ std::vector<Figure> charts_of(const Group& runs, const Palette& palette) {
 
 Figure overview_chart(const std::vector<Group>& cases, const Palette& palette) {
   Json rows = Json::array();
-  for (const Group& runs : cases) std::ranges::copy(variant_rows(runs), std::back_inserter(rows));
+  Group all;
+  for (const Group& runs : cases) {
+    std::ranges::copy(variant_rows(runs), std::back_inserter(rows));
+    all.insert(all.end(), runs.begin(), runs.end());
+  }
   Json panel = error_against_time(rows, "relative L2 error", palette);
   panel.update({{"width", 330}, {"height", 240}});
-  return make_figure("", "error against time", frontier_note(rows),
+  return make_figure("", "error against time", frontier_note(all, rows),
                      {{"data", {{"values", rows}}},
                       {"facet", {{"field", "case"}, {"title", nullptr}, {"sort", nullptr}}},
                       {"columns", 2},

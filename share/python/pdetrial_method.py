@@ -178,6 +178,12 @@ class Task:
         #: Each unknown is about `offset + scale * (something near 1)`.
         self.offset: Array = np.array([unknown["offset"] for unknown in problem["unknowns"]], dtype=float)
         self.scale: Array = np.array([unknown["scale"] for unknown in problem["unknowns"]], dtype=float)
+        #: By unknown, for those that have one: where to start, as an expression in the axes alone.
+        self.guesses = {
+            index: Relation(unknown["guess"], unknown["scale"])
+            for index, unknown in enumerate(problem["unknowns"])
+            if "guess" in unknown
+        }
         self.equations = [Relation(entry["residual"], entry["scale"]) for entry in problem["equations"]]
         self.conditions = [
             Relation(entry["residual"], entry["scale"], entry["side"]) for entry in problem["conditions"]
@@ -222,10 +228,17 @@ class Task:
         self._started = time.perf_counter() - seconds
 
 
-def serve(solve: Callable[[Task], Result], load: Callable[[Task, Path], Predict] | None = None) -> None:
-    """Runs the method. Call it after the imports, which are then timed apart from solving."""
+def serve(
+    solve: Callable[[Task], Result],
+    load: Callable[[Task, Path], Predict] | None = None,
+    features: Sequence[str] = (),
+) -> None:
+    """Runs the method. Call it after the imports, which are then timed apart from solving.
+
+    List "guess" in `features` if the method starts from `Task.guesses`; otherwise such problems are unsupported.
+    """
     channel = _Channel()
-    channel.send("ready", protocol=PROTOCOL)
+    channel.send("ready", protocol=PROTOCOL, features=list(features))
     message = json.loads(sys.stdin.readline())
     try:
         task = Task(message, channel)

@@ -7,7 +7,7 @@ namespace pdetrial::neural {
 namespace {
 
 Expr normalised(const problems::Sampled& relation, const problems::Scales& scales, double weight) {
-  const double size = scales.size_of_terms(relation.residual, relation.points);
+  const double size = scales.size_of_terms(relation);
   return std::sqrt(weight) / (size > 0 ? size : 1) * relation.residual;
 }
 

@@ -14,11 +14,13 @@ Activation activation_named(const std::string& name) {
   return static_cast<Activation>(std::ranges::find(activation_names, name) - activation_names.begin());
 }
 
-NetworkSolution::NetworkSolution(Network network, Trial trial, const Vector& weights, ModuleFactory module)
+NetworkSolution::NetworkSolution(Network network, Trial trial, const Vector& weights, ModuleFactory module,
+                                 ModuleDraw draw)
     : network_(std::move(network)),
       trial_(std::move(trial)),
       weights_(weights.head(weights.size() - trial_.scalars)),
-      module_(std::move(module)) {
+      module_(std::move(module)),
+      draw_(std::move(draw)) {
   std::map<Expr, Expr> trained;
   for (int i = 0; i < trial_.scalars; ++i) trained[Expr::slot(i)] = weights[weights_.size() + i];
   for (solvers::BuiltIn& form : trial_.forms) form.multiplier = substitute(form.multiplier, trained);
@@ -39,7 +41,7 @@ Matrix NetworkSolution::evaluate(const Matrix& points, const std::vector<Expr>& 
     program.run(table, result.middleRows(first, channels.rows()));
   };
   const Pass pass{.channels = composition.channels, .table = points, .rows = rows, .seeds = 0, .head = head};
-  const auto engine = module_ ? make_torch_engine(network_, Precision::float64, "cpu", module_)
+  const auto engine = module_ ? make_torch_engine(network_, Precision::float64, "cpu", with_draw(module_, draw_))
                               : make_fused_engine(network_, Precision::float64);
   engine->forward({weights_.data(), static_cast<std::size_t>(weights_.size())}, {&pass, 1});
   return result;
@@ -55,6 +57,7 @@ solvers::Json NetworkSolution::save() const {
                       {"activation", activation_names[static_cast<std::size_t>(network_.activation)]},
                       {"weights", solvers::save_matrix(weights_)},
                       {"has_lift", trial_.has_lift}};
+  if (module_) saved["draw"] = {{"seed", draw_.seed}, {"untrained", solvers::save_matrix(draw_.untrained)}};
   for (const auto& [lift, multiplier] : trial_.forms) {
     saved["forms"].push_back(
         {{"lift", solvers::save_expression(lift)}, {"multiplier", solvers::save_expression(multiplier)}});
@@ -70,9 +73,11 @@ std::shared_ptr<NetworkSolution> NetworkSolution::load(const Domain& domain, con
   const Network network{domain.axes, saved.at("layers"), saved.at("width"), static_cast<int>(trial.forms.size()),
                         activation_named(saved.at("activation"))};
   const Vector weights = solvers::load_matrix(saved.at("weights"));
-  if (weights.size() != (module ? initial_weights_of(module, network, 0).size() : network.size()))
+  ModuleDraw draw;
+  if (saved.contains("draw")) draw = {saved["draw"].at("seed"), solvers::load_matrix(saved["draw"].at("untrained"))};
+  if (weights.size() != (module ? initial_weights_of(with_draw(module, draw), network).size() : network.size()))
     throw InputError("the stored weights do not fit the method's network");
-  return std::make_shared<NetworkSolution>(network, trial, weights, std::move(module));
+  return std::make_shared<NetworkSolution>(network, trial, weights, std::move(module), std::move(draw));
 }
 
 }  // namespace pdetrial::neural

@@ -8,8 +8,8 @@ namespace pdetrial::neural {
 /// A trained network in its trial form. It is evaluated in float64, however it was trained.
 class NetworkSolution final : public solvers::Solution {
  public:
-  /// `weights` are the network's, and then the trial's scalars.
-  NetworkSolution(Network network, Trial trial, const Vector& weights, ModuleFactory module);
+  /// `weights` are the network's, and then the trial's scalars. `draw` is the module's, if there is one.
+  NetworkSolution(Network network, Trial trial, const Vector& weights, ModuleFactory module, ModuleDraw draw);
   static std::shared_ptr<NetworkSolution> load(const Domain& domain, const solvers::Json& saved, ModuleFactory module);
 
   [[nodiscard]] Matrix evaluate(const Matrix& points, const std::vector<Expr>& jets) const override;
@@ -22,6 +22,7 @@ class NetworkSolution final : public solvers::Solution {
   Trial trial_;
   Vector weights_;
   ModuleFactory module_;
+  ModuleDraw draw_;
 };
 
 /// By the option's words.

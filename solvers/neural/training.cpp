@@ -18,10 +18,10 @@ using solvers::Termination;
 constexpr double negligible_loss = 1e-26;
 constexpr double converged_loss = 1e-12;
 
-std::unique_ptr<Engine> make_engine(const Recipe& recipe, const Network& network, const Options& options) {
+std::unique_ptr<Engine> make_engine(const ModuleFactory& module, const Network& network, const Options& options) {
   const Precision precision = options.is("precision", "float32") ? Precision::float32 : Precision::float64;
   return options.is("engine", "fused") ? make_fused_engine(network, precision)
-                                       : make_torch_engine(network, precision, options.word("device"), recipe.module);
+                                       : make_torch_engine(network, precision, options.word("device"), module);
 }
 
 std::unique_ptr<Optimiser> make_optimiser(const Recipe& recipe, const Network& network, const Options& options) {
@@ -44,10 +44,12 @@ class Trainer {
         network_(network_of(task.problem, options_)),
         trial_(make_trial(task.problem, scales_, recipe.conditions, task.given_lift)),
         terms_(recipe.loss({task.problem, scales_, trial_, options_})),
-        engine_(make_engine(recipe, network_, options_)),
+        draw_(recipe.module ? draw_module(recipe.module, network_, random_.bits()) : ModuleDraw()),
+        module_(recipe.module ? with_draw(recipe.module, draw_) : nullptr),
+        engine_(make_engine(module_, network_, options_)),
         resamples_(recipe.fresh_points && (options_.is("optimizer", "adam") || options_.is("optimizer", "sgd"))),
         objective_(terms_, trial_, network_, *engine_, !resamples_) {
-    weights_ = recipe.module            ? initial_weights_of(recipe.module, network_, random_.bits())
+    weights_ = module_                  ? initial_weights_of(module_, network_)
                : recipe.initial_weights ? recipe.initial_weights(network_, options_, random_)
                                         : glorot_weights(network_, random_);
     weights_.conservativeResizeLike(Vector::Zero(weights_.size() + trial_.scalars));
@@ -66,6 +68,7 @@ class Trainer {
     const double polish = options_.number("lbfgs_steps");
     monitor_.end_setup();
 
+    if (!task_.problem.guesses.empty()) fit_guesses();
     first_share_ = polish == 0 ? 1 : 0.5;
     bool stuck = optimise(*optimiser, batches, steps, true);
     if (polish > 0) {
@@ -113,8 +116,26 @@ class Trainer {
     }
   }
 
+  /// Moves the network to the problem's guesses, which then play no further part.
+  void fit_guesses() {
+    constexpr int points = 512;
+    constexpr int most_steps = 300;
+    constexpr double near_enough = 1e-4;
+    Term term{.expressions = {}};
+    for (const auto& [unknown, guess] : task_.problem.guesses)
+      term.expressions.push_back((Expr::jet(unknown) - guess) / scales_.size(unknown));
+    Objective fit({term}, trial_, network_, *engine_, true);
+    fit.set_points(0, random_points({domain_, Request::inside, points, random_}));
+    // A recipe's own optimiser may leave some of the weights alone.
+    const auto optimiser = recipe_.optimiser ? recipe_.optimiser(network_, options_) : make_lbfgs();
+    for (int step = 0; step < most_steps; ++step) {
+      const auto [loss, stuck] = optimiser->step(fit, weights_, (step + 0.5) / most_steps);
+      if (stuck || !(loss > near_enough)) break;
+    }
+  }
+
   [[nodiscard]] std::shared_ptr<NetworkSolution> solution() const {
-    return std::make_shared<NetworkSolution>(network_, trial_, weights_, recipe_.module);
+    return std::make_shared<NetworkSolution>(network_, trial_, weights_, recipe_.module, draw_);
   }
 
   [[nodiscard]] long evaluations() const {
@@ -190,18 +211,14 @@ class Trainer {
     outcome.termination = stuck ? Termination::stalled : Termination::budget;
     if (!std::ranges::all_of(terms_, &Term::squared)) return;
     Random other(random_.bits());
-    sample(objective_, recipe_.sampler, other, [](int count) { return std::min(2 * count + 64, 4000); });
+    sample(objective_, random_points, other, [](int count) { return std::min(2 * count + 64, 4000); });
     const double unseen = objective_.value(weights_);
-    if (std::max(loss, unseen) < converged_loss) {
-      if (stuck) outcome.termination = Termination::converged;
-    } else if (!(unseen < 1e3 * loss) && !(unseen < 1e-6)) {
+    if (stuck && std::max(loss, unseen) < converged_loss) outcome.termination = Termination::converged;
+    if (!(unseen < 1e3 * loss) && !(unseen < 1e-6)) {
       outcome.message = fmt::format(
-          "not converged: the loss is {:.1e} on the training points but {:.1e} between them; more points may help",
-          loss, unseen);
+          "the loss is {:.1e} on the training points but {:.1e} between them; more points may help", loss, unseen);
     } else if (stuck && loss > converged_loss) {
-      outcome.message = fmt::format("stalled: no step lowers the loss below {:.1e}", loss);
-    } else if (loss > 1e-3) {
-      outcome.message = fmt::format("not converged: the loss is still {:.1e} at the end of the budget", loss);
+      outcome.message = fmt::format("no step lowers the loss below {:.1e}", loss);
     }
   }
 
@@ -215,6 +232,8 @@ class Trainer {
   Network network_;
   Trial trial_;
   std::vector<Term> terms_;
+  ModuleDraw draw_;
+  ModuleFactory module_;
   std::unique_ptr<Engine> engine_;
   bool resamples_;
   Objective objective_;

@@ -21,6 +21,8 @@ using problems::Op;
 using problems::Scales;
 using solvers::unsupported;
 
+constexpr double most_stored_values = 5e8;
+
 std::vector<problems::Assignment> initial_values(const Problem& problem) {
   std::vector<problems::Assignment> values;
   for (const auto& [side, residual] : problem.conditions) {
@@ -57,27 +59,31 @@ void add_constraint(const Problem& problem, const Scales& scales, const problems
   for (int row = space.first_dof(unknown); row < space.first_dof(unknown + 1); ++row) {
     if (!discretisation.holds_condition[row]) rows.push_back(row);
   }
-  const auto [equation, points] = sampled(problem.domain, problem.equations[governing_equations(problem)[unknown]]);
+  const problems::Sampled equation = sampled(problem.domain, problem.equations[governing_equations(problem)[unknown]]);
   discretisation.blocks.push_back(
       {.points = Matrix::Zero(std::ssize(rows), constraint.at.size()),
-       .weights =
-           Vector::Constant(std::ssize(rows), discretisation.row_weight * scales.size_of_terms(equation, points)),
+       .weights = Vector::Constant(std::ssize(rows), discretisation.row_weight * scales.size_of_terms(equation)),
        .bases = {picking(std::vector(rows.size(), extra)), picking(rows)},
        .trials = {{value, 0}},
        .tests = {{value, 1, {}}}});
 }
 
-void solve_in_time(const solvers::Task& task, const Space& space, Newton& newton, State& state, Levels& levels,
-                   solvers::Monitor& monitor) {
+void solve_in_time(const solvers::Task& task, const Space& space, const ThinLoads& loads, Newton& newton, State& state,
+                   Levels& levels, solvers::Monitor& monitor) {
   const problems::Axis& time = task.problem.domain.axes.back();
-  const Vector times = Vector::LinSpaced(task.options.whole("time_steps") + 1, time.lower, time.upper);
-  levels.times.assign(times.begin(), times.end());
-  levels.values.resize(space.size(), times.size());
+  Spacing::TimeLevels planned = loads.spacing().time_levels(task.options.whole("time_steps"), levels.order + 1);
+  levels.times = std::move(planned.line.positions);
+  levels.joints = std::move(planned.joints);
+  const Index count = std::ssize(levels.times);
+  if (static_cast<double>(space.size()) * static_cast<double>(count) > 2 * most_stored_values)
+    throw solvers::RunError(solvers::Status::failed,
+                            fmt::format("the data's pulses need {} time steps, which are too many to store", count));
+  levels.values.resize(space.size(), count);
   std::vector<bool> given(space.unknowns());
   for (const auto& [jet, value] : initial_values(task.problem)) {
     const int unknown = jet.index();
     state.rates.at(jet.order()).segment(space.first_dof(unknown), space.count(unknown)) =
-        evaluate(value, space.nodes(unknown));
+        evaluate(loads.averaged(value), space.nodes(unknown));
     given[unknown] = true;
   }
   if (!state.rates[0].allFinite() || !state.rates[1].allFinite()) {
@@ -86,7 +92,7 @@ void solve_in_time(const solvers::Task& task, const Space& space, Newton& newton
   step_through_time(newton, state, levels, monitor);
 
   // An unknown with no initial condition, such as a pressure, has its first level extrapolated from the next ones.
-  Vector weights(std::min<Index>(levels.order, times.size() - 1));
+  Vector weights(std::min<Index>(levels.order, levels.joints.empty() ? count - 1 : levels.joints[0]));
   lagrange_weights(std::span(levels.times).subspan(1, weights.size()), time.lower, 0,
                    std::span(weights.data(), weights.size()));
   for (int unknown = 0; unknown < space.unknowns(); ++unknown) {
@@ -115,18 +121,18 @@ void solve_from_either_start(const Problem& problem, const Space& space, const V
   }
 }
 
-/// Whether a coefficient jumps along a curve that a grid line cannot follow.
-bool jumps_off_the_grid(const Problem& problem) {
-  return std::ranges::any_of(find_all(problem.equations, Op::less), [&](const Expr& test) {
-    const std::vector<Expr> axes = problems::find_all({test}, Op::axis);
-    return !test.has(Op::jet) && (axes.size() > 1 || axes[0].index() == problem.domain.time_axis() ||
-                                  breakpoints({test}, problem.domain, axes[0].index()).empty());
-  });
+Expr at_the_start(const Expr& e, const Domain& domain) {
+  return domain.has_time() ? domain.restricted(e, domain.side_at(domain.time_axis(), false)) : e;
+}
+
+bool jumps_off_the_grid(const Spacing& spacing) {
+  return std::ranges::count(spacing.features().extended, problems::Detector::Kind::jump, &problems::Extended::kind) > 0;
 }
 
 /// In the plane, factors that serve many time steps are the cheaper way at any size.
-bool suits_multigrid(const Problem& problem, const Discretisation& discretisation) {
+bool suits_multigrid(const Problem& problem, const Discretisation& discretisation, const Spacing& spacing) {
   const int dimension = problem.domain.space_dimension();
+  if (spacing.grading() && dimension < 3) return false;  // its coarse grids are even
   const bool large = dimension == 3
                          ? discretisation.space->size() > (problem.domain.has_time() ? 30'000 : 3000)
                          : dimension == 2 && !problem.domain.has_time() && discretisation.space->size() > 3000;
@@ -134,12 +140,12 @@ bool suits_multigrid(const Problem& problem, const Discretisation& discretisatio
          problem.constraints.empty() && space_order(problem) == 2;
 }
 
-solvers::PointCounts count_points(const Discretisation& discretisation, const solvers::Task& task) {
+solvers::PointCounts count_points(const Discretisation& discretisation, const Levels& solved) {
   const long nodes = discretisation.space->count(0);
   const long on_boundary =
       std::count(discretisation.holds_condition.begin(), discretisation.holds_condition.begin() + nodes, true);
-  const bool has_time = task.problem.domain.has_time();
-  const long levels = has_time ? task.options.whole("time_steps") : 1;
+  const bool has_time = !solved.times.empty();
+  const long levels = has_time ? std::ssize(solved.times) - 1 : 1;
   return {
       .interior = (nodes - on_boundary) * levels, .boundary = on_boundary * levels, .initial = has_time ? nodes : 0};
 }
@@ -161,7 +167,7 @@ void complete_classical(const Problem& problem, solvers::Options& options, int n
   solvers::require_at_most(nodes, domain.space_dimension() == 3 ? 5e6 : 1e7, "degrees of freedom");
   if (!domain.has_time()) return;
   options.suggest("time_steps", options.number("grid") - 1);
-  solvers::require_at_most(nodes * options.number("time_steps"), 5e8, "values to store over time");
+  solvers::require_at_most(nodes * options.number("time_steps"), most_stored_values, "values to store over time");
 }
 
 void require_classical_support(const Problem& problem) {
@@ -181,7 +187,8 @@ void require_classical_support(const Problem& problem) {
   }
 }
 
-solvers::Outcome solve_classical(const solvers::Task& task, Discretisation discretisation, solvers::Monitor& monitor) {
+solvers::Outcome solve_classical(const solvers::Task& task, Discretisation discretisation, const ThinLoads& loads,
+                                 solvers::Monitor& monitor) {
   const Problem& problem = task.problem;
   const Space& space = *discretisation.space;
   const Scales scales(problem);
@@ -193,29 +200,36 @@ solvers::Outcome solve_classical(const solvers::Task& task, Discretisation discr
   State state{.rates = {Vector::Zero(size), Vector::Zero(size), Vector::Zero(size)}};
   Vector scale = Vector::Ones(size);
   for (int unknown = 0; unknown < space.unknowns(); ++unknown) {
-    state.rates[0].segment(space.first_dof(unknown), space.count(unknown)).setConstant(scales.offset(unknown));
+    const auto guess = problem.guesses.find(unknown);
+    const Expr start =
+        guess == problem.guesses.end() ? scales.offset(unknown) : at_the_start(guess->second, problem.domain);
+    const Eigen::ArrayXd values = evaluate(start, space.nodes(unknown));
+    state.rates[0].segment(space.first_dof(unknown), space.count(unknown)) =
+        values.isFinite().select(values, scales.offset(unknown));
     scale.segment(space.first_dof(unknown), space.count(unknown))
         .setConstant(scales.size(unknown) + std::abs(scales.offset(unknown)));
   }
   monitor.end_setup();
 
-  SparseSolver solver(scale, suits_multigrid(problem, discretisation)
+  SparseSolver solver(scale, suits_multigrid(problem, discretisation, loads.spacing())
                                  ? std::optional(NodeLayout{space.nodes(0), discretisation.holds_condition})
                                  : std::nullopt);
   Newton newton(system, solver, scale.head(space.size()), monitor);
   Levels levels{.times = {}, .values = {}, .order = discretisation.time_order};
-  solvers::Outcome outcome{.solution = nullptr, .unknowns = space.size(), .points = count_points(discretisation, task)};
+  solvers::Outcome outcome{.solution = nullptr, .unknowns = space.size()};
+  // Corrections show the noise of rounding, but not the bias from rounded weights. That grows about as the square root
+  // of the condition number.
+  const double epsilon = Eigen::NumTraits<double>::epsilon();
+  const double bias = epsilon * std::pow(task.options.number("grid") - 1, space_order(problem) / 2.0);
   if (problem.domain.has_time()) {
-    solve_in_time(task, space, newton, state, levels, monitor);
+    solve_in_time(task, space, loads, newton, state, levels, monitor);
+    outcome.rounding = std::max(bias, epsilon * static_cast<double>(levels.times.size()));
   } else {
     solve_from_either_start(problem, space, scale, system, newton, state.rates[0]);
     levels.values = state.rates[0].head(space.size());
-    // Corrections show the noise of rounding, but not the bias from rounded weights. That grows about as the square
-    // root of the condition number.
-    const double bias =
-        Eigen::NumTraits<double>::epsilon() * std::pow(task.options.number("grid") - 1, space_order(problem) / 2.0);
     outcome.rounding = std::max(newton.last_correction(), bias);
   }
+  outcome.points = count_points(discretisation, levels);
   outcome.solution = std::make_shared<NodalSolution>(discretisation.space, std::move(levels));
   outcome.expected_order = discretisation.space_order;
   if (problem.domain.has_time())
@@ -225,12 +239,13 @@ solvers::Outcome solve_classical(const solvers::Task& task, Discretisation discr
   outcome.residual_evaluations = system.evaluations();
   monitor.off_clock([&] { outcome.loss = system.residual(state).squaredNorm() / size; });
 
-  if (const double imbalance = state.rates[0].tail(size - space.size()).norm(); imbalance > 0.01) {
+  outcome.imbalance = state.rates[0].tail(size - space.size()).norm();
+  if (outcome.imbalance > 0.01) {
     outcome.message = fmt::format(
         "the data do not balance on this grid: a uniform source of {:.1g} times the equation's terms was added",
-        imbalance);
-  } else if (jumps_off_the_grid(problem)) {
-    outcome.message = "a piecewise value switches between grid lines or time levels, which can lower the order to 1";
+        outcome.imbalance);
+  } else if (jumps_off_the_grid(loads.spacing())) {
+    outcome.message = "a piecewise value switches between grid lines, which can lower the order to 1";
   }
   return outcome;
 }

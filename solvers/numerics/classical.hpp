@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "solvers/method.hpp"
-#include "solvers/numerics/block.hpp"
+#include "solvers/numerics/loads.hpp"
 
 /// The part of a classical method that follows its discretisation in space.
 namespace pdetrial::numerics {
@@ -30,6 +30,7 @@ void complete_classical(const solvers::Problem& problem, solvers::Options& optio
 void require_classical_support(const solvers::Problem& problem);
 
 /// Adds the point constraints, then solves by Newton's method, through time if there is any.
-solvers::Outcome solve_classical(const solvers::Task& task, Discretisation discretisation, solvers::Monitor& monitor);
+solvers::Outcome solve_classical(const solvers::Task& task, Discretisation discretisation, const ThinLoads& loads,
+                                 solvers::Monitor& monitor);
 
 }  // namespace pdetrial::numerics

@@ -20,6 +20,11 @@ Place place_of(const Grid& grid, int node) {
   return place;
 }
 
+double length_around(const Line& line, int place) {
+  const int middle = line.periodic() ? place : std::clamp(place, 1, 2 * line.cells() - 1);
+  return line.position(middle + 1) - line.position(middle - 1);
+}
+
 struct Site {
   Contribution contribution;
   std::array<double, 3> point;
@@ -124,20 +129,23 @@ Basis basis_for(const Grid& grid, const Expr& jet, int accuracy, const std::vect
 
 }  // namespace
 
-Expr biased_jet(const Grid& grid, int unknown, int axis, Bias bias) {
-  return Expr::jet(unknown + static_cast<int>(bias) * grid.unknowns(), {axis});
+Expr biased(const Expr& jet, const Grid& grid, Bias bias) {
+  return Expr::jet(jet.index() + static_cast<int>(bias) * grid.unknowns(), jet.derivative());
 }
 
 Block stencil_block(const Grid& grid, const Expr& expression, int accuracy,
                     const std::vector<Contribution>& contributions) {
   const std::vector<Site> sites = sites_of(grid, contributions);
-  Block block{.points = Matrix(std::ssize(sites), grid.dimension()),
+  const bool needs_lengths = expression.has(problems::Op::slot);
+  Block block{.points = Matrix(std::ssize(sites), (needs_lengths ? 2 : 1) * grid.dimension()),
               .weights = Vector(std::ssize(sites)),
               .tests = {{expression, 0, {}}}};
   std::vector<int> rows;
   rows.reserve(sites.size());
   for (Index i = 0; i < std::ssize(sites); ++i) {
     for (int axis = 0; axis < grid.dimension(); ++axis) block.points(i, axis) = sites[i].point[axis];
+    for (int axis = 0; axis < grid.dimension() && needs_lengths; ++axis)
+      block.points(i, grid.dimension() + axis) = length_around(grid.line(axis), sites[i].contribution.place[axis]);
     block.weights[i] = sites[i].contribution.weight;
     rows.push_back(sites[i].contribution.row);
   }
@@ -149,28 +157,45 @@ Block stencil_block(const Grid& grid, const Expr& expression, int accuracy,
   return block;
 }
 
-Discretisation collocate_conditions(const Problem& problem, const std::shared_ptr<const Grid>& space, int accuracy) {
+void add_at_nodes(const Expr& relation, int side, int accuracy, const std::vector<Contribution>& contributions,
+                  const ThinLoads& loads, Discretisation& result) {
+  const auto& grid = dynamic_cast<const Grid&>(*result.space);
+  const auto [rest, load] = loads.split(relation, side);
+  result.blocks.push_back(stencil_block(grid, rest, accuracy, contributions));
+  if (load.is(0)) return;
+  // Each node gets the load's mean under its hat.
+  std::vector<ThinLoads::Row> row_of_node(grid.count(0), {-1, 0});
+  for (const auto& [place, row, weight] : contributions) {
+    int node = 0;
+    for (int axis = 0; axis < grid.dimension(); ++axis) node += place[axis] / 2 * grid.stride(axis);
+    row_of_node[node] = {row, weight / loads.hat_volume(node, side)};
+  }
+  result.blocks.push_back(loads.block(load, side, *loads.hats(), 0, [&](int node) { return row_of_node[node]; }));
+}
+
+Discretisation collocate_conditions(const Problem& problem, const std::shared_ptr<const Grid>& space, int accuracy,
+                                    const ThinLoads& loads, const std::function<bool(int, int)>& is_imposed_otherwise) {
   const Grid& grid = *space;
   Discretisation result{.space = space, .blocks = {}, .holds_condition = std::vector<bool>(grid.size())};
   struct Claim {
     int depth;
     int order;
     int unknown;
-    problems::Plane plane;
+    int side;
     Expr residual;
   };
   std::vector<Claim> claims;
   for (int side = 0; side < 2 * grid.dimension(); ++side) {
     const auto conditions = conditions_by_unknown(problem, side);
     for (int unknown = 0; unknown < grid.unknowns(); ++unknown) {
-      for (int depth = 0; const Expr& residual : conditions[unknown]) {
-        claims.push_back({depth++, space_order_of(residual, problem.domain), unknown,
-                          *problem.domain.sides[side].plane(), residual});
-      }
+      if (is_imposed_otherwise && is_imposed_otherwise(side, unknown)) continue;
+      for (int depth = 0; const Expr& residual : conditions[unknown])
+        claims.push_back({depth++, space_order_of(residual, problem.domain), unknown, side, residual});
     }
   }
   std::ranges::stable_sort(claims, {}, [](const Claim& claim) { return std::pair(claim.depth, claim.order); });
-  for (const auto& [depth, order, unknown, plane, residual] : claims) {
+  for (const auto& [depth, order, unknown, side, residual] : claims) {
+    const problems::Plane& plane = *problem.domain.sides[side].plane();
     const int end = plane.upper ? grid.line(plane.axis).cells() : 0;
     std::vector<Contribution> contributions;
     for (int node = 0; node < grid.count(unknown); ++node) {
@@ -180,7 +205,11 @@ Discretisation collocate_conditions(const Problem& problem, const std::shared_pt
       result.holds_condition[row] = true;
       contributions.push_back({place_of(grid, node), row, 1});
     }
-    result.blocks.push_back(stencil_block(grid, residual, accuracy, contributions));
+    if (order == 0) {
+      result.blocks.push_back(stencil_block(grid, residual, accuracy, contributions));
+    } else {
+      add_at_nodes(residual, side, accuracy, contributions, loads, result);
+    }
   }
   return result;
 }
@@ -193,6 +222,12 @@ std::vector<Contribution> equation_rows(const Grid& grid, const Discretisation& 
     if (!discretisation.holds_condition[first + node]) rows.push_back({place_of(grid, node), first + node, 1});
   }
   return rows;
+}
+
+std::vector<std::vector<double>> positions_of(const Grid& grid) {
+  std::vector<std::vector<double>> positions;
+  for (int axis = 0; axis < grid.dimension(); ++axis) positions.push_back(grid.line(axis).positions());
+  return positions;
 }
 
 void require_collocation_support(const Problem& problem) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <vector>
 
 #include "solvers/numerics/classical.hpp"
@@ -19,21 +20,31 @@ struct Contribution {
   double weight;
 };
 
-/// The first derivative of an unknown along an axis by a stencil with a bias, as a jet that `stencil_block` knows.
-Expr biased_jet(const Grid& grid, int unknown, int axis, Bias bias);
+/// A jet, as one that `stencil_block` takes by a stencil with this bias.
+Expr biased(const Expr& jet, const Grid& grid, Bias bias);
+/// In `stencil_block`, the length along an axis of the cell that holds a place, or the mean of the two at a node.
+inline Expr cell_length(int axis) { return Expr::slot(axis); }
 
 /// The block that evaluates `expression` with stencils of this accuracy. Between two pieces of an equation it takes
 /// the mean of both, by the lengths of their cells.
 Block stencil_block(const Grid& grid, const Expr& expression, int accuracy,
                     const std::vector<Contribution>& contributions);
 
+/// Adds that block for a relation that holds at nodes, inside or on a side, and another for its thin load.
+void add_at_nodes(const Expr& relation, int side, int accuracy, const std::vector<Contribution>& contributions,
+                  const ThinLoads& loads, Discretisation& result);
+
 /// The boundary conditions' blocks. A side's first condition takes the rows of its nodes, and a second those one node
-/// inside. Where sides meet, the condition of lower order wins.
+/// inside. Where sides meet, the condition of lower order wins. Those for which `is_imposed_otherwise` holds take none.
 Discretisation collocate_conditions(const solvers::Problem& problem, const std::shared_ptr<const Grid>& space,
-                                    int accuracy);
+                                    int accuracy, const ThinLoads& loads,
+                                    const std::function<bool(int side, int unknown)>& is_imposed_otherwise = {});
 
 /// The nodes whose rows are left for an unknown's equation.
 std::vector<Contribution> equation_rows(const Grid& grid, const Discretisation& discretisation, int unknown);
+
+/// The positions of a grid's lines.
+std::vector<std::vector<double>> positions_of(const Grid& grid);
 
 void require_collocation_support(const solvers::Problem& problem);
 

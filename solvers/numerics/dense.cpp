@@ -7,6 +7,8 @@
 #include <complex>
 #include <vector>
 
+#include "solvers/method.hpp"
+
 #define LAPACK_COMPLEX_CPP
 #include <lapacke.h>
 
@@ -49,8 +51,11 @@ Vector least_squares(Matrix a, const Vector& b) {
   x.head(b.size()) = b;
   std::vector<int> pivots(a.cols());
   int rank = 0;
-  LAPACKE_dgelsy(LAPACK_COL_MAJOR, rows(a), columns(a), 1, a.data(), rows(a), x.data(), static_cast<int>(x.size()),
-                 pivots.data(), 1e-15, &rank);
+  const int status = LAPACKE_dgelsy(LAPACK_COL_MAJOR, rows(a), columns(a), 1, a.data(), rows(a), x.data(),
+                                    static_cast<int>(x.size()), pivots.data(), 1e-15, &rank);
+  if (status == LAPACK_WORK_MEMORY_ERROR) throw std::bad_alloc();
+  // The sizes are right, so any other status is LAPACKE's check for NaN.
+  if (status != 0) throw solvers::RunError(solvers::Status::diverged, "a least-squares system is not finite");
   return x.head(a.cols());
 }
 

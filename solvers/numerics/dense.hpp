@@ -10,6 +10,7 @@ void gram(const Matrix& a, bool transposed, Matrix& result);
 /// A x or Aᵀ x.
 Vector times(const Matrix& a, bool transposed, const Vector& x);
 /// The shortest x that minimises |A x - b|, leaving out directions in which A is zero to working precision.
+/// Throws RunError where an entry is NaN.
 Vector least_squares(Matrix a, const Vector& b);
 
 class Cholesky {

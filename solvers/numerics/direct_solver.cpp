@@ -4,6 +4,8 @@
 #include <Eigen/UmfPackSupport>
 #include <new>
 #include <random>
+#include <stdexcept>
+#include <string>
 #include <utility>
 
 namespace pdetrial::numerics {
@@ -11,6 +13,23 @@ namespace {
 
 /// As SuiteSparse takes it, with indices that let the factors pass 2 GB.
 using Columns = Eigen::SparseMatrix<double, Eigen::ColMajor, long>;
+
+/// Eigen's class folds each of UMFPACK's statuses into a yes or no.
+class Lu : public Eigen::UmfPackLU<Columns> {
+ public:
+  /// Throws on an error in the last analysis, factorisation or solve. A singular matrix is none.
+  void require_no_error() const {
+    const auto status = static_cast<int>(m_umfpackInfo[UMFPACK_STATUS]);
+    if (status == UMFPACK_ERROR_out_of_memory) throw std::bad_alloc();
+    if (status == UMFPACK_ERROR_ordering_failed)
+      throw std::runtime_error("UMFPACK could not order the matrix, most likely because it ran out of memory");
+    if (status < 0) throw std::runtime_error("UMFPACK failed with status " + std::to_string(status));
+  }
+};
+
+void require_memory(const cholmod_common& cholmod) {
+  if (cholmod.status == CHOLMOD_OUT_OF_MEMORY) throw std::bad_alloc();
+}
 
 }  // namespace
 
@@ -27,7 +46,7 @@ struct DirectSolver::Factors {
   bool symmetric = true;
   bool lu_analysed = false;
   Columns matrix;
-  Eigen::UmfPackLU<Columns> lu;
+  Lu lu;
   Eigen::CholmodDecomposition<Columns> cholesky;
   /// For Cholesky's factors: the rows' scales, and the entries that given values bring to the other rows.
   Vector row_scale;
@@ -57,8 +76,11 @@ bool DirectSolver::factorise_symmetric(const SparseMatrix& matrix) {
       given.select(0, Vector::LinSpaced(matrix.rows(), 0, static_cast<double>(matrix.rows())).array().square().sin());
   const Vector product = free * probe;
   if (!((product - free.transpose() * probe).norm() <= 1e-13 * product.norm())) return false;
-  factors_->cholesky.compute(Columns(free.transpose()));
-  if (factors_->cholesky.cholmod().status == CHOLMOD_OUT_OF_MEMORY) throw std::bad_alloc();
+  const Columns columns = free.transpose();
+  factors_->cholesky.analyzePattern(columns);
+  require_memory(factors_->cholesky.cholmod());
+  factors_->cholesky.factorize(columns);
+  require_memory(factors_->cholesky.cholmod());
   return factors_->cholesky.info() == Eigen::Success;
 }
 
@@ -67,9 +89,12 @@ bool DirectSolver::factorise(const SparseMatrix& matrix) {
   factors.symmetric = factors.symmetric && factorise_symmetric(matrix);
   if (!factors.symmetric) {
     factors.matrix = matrix;
-    if (!std::exchange(factors.lu_analysed, true)) factors.lu.analyzePattern(factors.matrix);
+    if (!std::exchange(factors.lu_analysed, true)) {
+      factors.lu.analyzePattern(factors.matrix);
+      factors.lu.require_no_error();
+    }
     factors.lu.factorize(factors.matrix);
-    if (factors.lu.umfpackFactorizeReturncode() == UMFPACK_ERROR_out_of_memory) throw std::bad_alloc();
+    factors.lu.require_no_error();
     if (factors.lu.info() != Eigen::Success) return false;
   }
   factors.first = factors.first && !inverts(matrix);
@@ -89,9 +114,15 @@ bool DirectSolver::inverts(const SparseMatrix& matrix) const {
 }
 
 Vector DirectSolver::solve(const Vector& right_side) const {
-  if (!factors_->symmetric) return factors_->lu.solve(right_side);
+  if (!factors_->symmetric) {
+    Vector solution = factors_->lu.solve(right_side);
+    factors_->lu.require_no_error();
+    return solution;
+  }
   const Vector scaled = factors_->row_scale.cwiseProduct(right_side);
-  return factors_->cholesky.solve(Vector(scaled - factors_->from_given * scaled));
+  Vector solution = factors_->cholesky.solve(Vector(scaled - factors_->from_given * scaled));
+  require_memory(factors_->cholesky.cholmod());
+  return solution;
 }
 
 }  // namespace pdetrial::numerics

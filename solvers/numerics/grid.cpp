@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "problems/analysis.hpp"
+#include "problems/geometry/region.hpp"
 
 namespace pdetrial::numerics {
 
@@ -57,6 +58,18 @@ void Grid::weights_at(const Vector& point, int unknown, const std::vector<Deriva
       before *= std::ssize(along);
     }
   }
+}
+
+problems::Rule Grid::rule() const {
+  const problems::Rule unit = problems::gauss(dimension() == 1 ? 4 : 2);
+  std::vector<problems::Rule> along_lines;
+  for (const auto& line : lines_) {
+    std::vector<problems::Rule> cells;
+    for (int cell = 0; cell < line->cells(); ++cell)
+      cells.push_back(stretched(unit, line->positions()[cell], line->positions()[cell + 1]));
+    along_lines.push_back(joined(cells));
+  }
+  return product(along_lines);
 }
 
 solvers::Json Grid::save() const {

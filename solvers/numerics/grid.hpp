@@ -66,6 +66,7 @@ class Grid final : public Space {
   [[nodiscard]] int max_order() const override { return max_order_; }
   void weights_at(const Vector& point, int unknown, const std::vector<Derivative>& derivatives,
                   LocalWeights& result) const override;
+  [[nodiscard]] problems::Rule rule() const override;
   [[nodiscard]] solvers::Json save() const override;
 
  private:

@@ -31,6 +31,7 @@ double Newton::size_of(const Vector& values) const {
 Newton::Result Newton::solve(const StateOf& state_of, double rate, const Vector& target, Vector& values,
                              double tolerance) {
   const auto correction_at = [&](const Vector& at) { return solver_.solve(target - system_.residual(state_of(at))); };
+  if (std::exchange(rate_, rate) != rate) factorised_ = one_solve_suffices_ = false;
   Vector current = values;
   Vector correction;
   bool fresh = factorised_ && system_.has_fixed_jacobian();

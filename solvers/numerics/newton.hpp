@@ -21,10 +21,11 @@ class Newton {
   /// `scale` is the typical size of each of the first degrees of freedom, which decide convergence.
   Newton(DiscreteSystem& system, SparseSolver& solver, Vector scale, const solvers::Monitor& monitor);
 
-  /// Solves F(state_of(values)) = target from `values`, which it changes only if it converges. Successive calls must
-  /// have the same `rate`. Throws RunError when the time is up.
+  /// Solves F(state_of(values)) = target from `values`, which it changes only if it converges. Factors are kept from
+  /// call to call while `rate` stays the same. Throws RunError when the time is up.
   Result solve(const StateOf& state_of, double rate, const Vector& target, Vector& values, double tolerance);
 
+  [[nodiscard]] bool is_linear() const { return system_.is_linear(); }
   [[nodiscard]] long steps() const { return steps_; }
   /// The relative size of the last correction, which is what rounding leaves.
   [[nodiscard]] double last_correction() const { return last_correction_; }
@@ -37,6 +38,7 @@ class Newton {
   Vector scale_;
   SparseSolver& solver_;
   bool factorised_ = false;
+  double rate_ = 0;
   /// Whether one solve with the present factors is known to meet the tolerance.
   bool one_solve_suffices_ = false;
   long steps_ = 0;

@@ -13,8 +13,8 @@ NodalSolution::NodalSolution(std::shared_ptr<const Space> space, Levels levels)
     : space_(std::move(space)), levels_(std::move(levels)) {}
 
 NodalSolution::NodalSolution(std::shared_ptr<const Space> space, const solvers::Json& saved)
-    : NodalSolution(std::move(space),
-                    Levels{saved.at("times"), solvers::load_matrix(saved.at("values")), saved.at("time_order")}) {
+    : NodalSolution(std::move(space), Levels{saved.at("times"), solvers::load_matrix(saved.at("values")),
+                                             saved.at("time_order"), saved.value("time_joints", std::vector<int>())}) {
   if (levels_.values.rows() != space_->size()) throw InputError("the stored values do not fit the stored grid");
 }
 
@@ -22,14 +22,31 @@ solvers::Json NodalSolution::save() const {
   return {{"space", space_->save()},
           {"times", levels_.times},
           {"values", solvers::save_matrix(levels_.values)},
-          {"time_order", levels_.order}};
+          {"time_order", levels_.order},
+          {"time_joints", levels_.joints}};
+}
+
+NodalSolution::Window NodalSolution::window_at(double time) const {
+  if (levels_.times.empty()) return {};
+  const int step = interval_of(levels_.times, time);
+  const auto next_joint = std::ranges::upper_bound(levels_.joints, step);
+  const int first = next_joint == levels_.joints.begin() ? 0 : *(next_joint - 1);
+  const int last = next_joint == levels_.joints.end() ? static_cast<int>(levels_.times.size()) - 1 : *next_joint;
+  const int count = std::min(levels_.order + 2, last - first + 1);
+  return {std::clamp(step + 1 - count / 2, first, last + 1 - count), count};
+}
+
+Vector NodalSolution::values_at(double time) const {
+  const auto [first, count] = window_at(time);
+  Vector weights = Vector::Ones(count);
+  if (count > 1)
+    lagrange_weights(std::span(levels_.times).subspan(first, count), time, 0, std::span(weights.data(), count));
+  return levels_.values.middleCols(first, count) * weights;
 }
 
 Matrix NodalSolution::evaluate(const Matrix& points, const std::vector<Expr>& jets) const {
   const std::vector<double>& times = levels_.times;
   const auto dimension = static_cast<int>(space_->nodes(0).cols());
-  const int levels = static_cast<int>(levels_.values.cols());
-  const int window = std::min(levels_.order + 2, levels);
   Matrix result(points.rows(), std::ssize(jets));
   for (int unknown = 0; unknown < space_->unknowns(); ++unknown) {
     std::vector<Index> columns;
@@ -52,9 +69,7 @@ Matrix NodalSolution::evaluate(const Matrix& points, const std::vector<Expr>& je
       for (Index i = 0; i < points.rows(); ++i) {
         point = points.row(i).head(dimension);
         space_->weights_at(point, unknown, in_space, local);
-        const int first =
-            times.empty() ? 0
-                          : std::clamp(interval_of(times, points(i, dimension)) + 1 - window / 2, 0, levels - window);
+        const auto [first, window] = times.empty() ? Window() : window_at(points(i, dimension));
         for (Index j = 0; j < std::ssize(columns); ++j) {
           if (!times.empty())
             lagrange_weights(std::span(times).subspan(first, window), points(i, dimension), in_time[j], over_time);

@@ -6,13 +6,15 @@
 
 namespace pdetrial::numerics {
 
-/// Nodal values at equally spaced times, or at none.
+/// Nodal values at some times, or at none.
 struct Levels {
   std::vector<double> times;
   /// A column for each time; one column for a steady problem.
   Matrix values;
   /// The order of the scheme that made them, which interpolation between them exceeds.
   int order = 2;
+  /// The rising indices of the times at which data jump or have a kink. No interpolation reaches across them.
+  std::vector<int> joints{};
 };
 
 /// The solution of a classical method, between nodes and time levels too.
@@ -26,7 +28,19 @@ class NodalSolution final : public solvers::Solution {
   [[nodiscard]] int max_order() const override { return space_->max_order(); }
   [[nodiscard]] solvers::Json save() const override;
 
+  [[nodiscard]] const Space& space() const { return *space_; }
+  [[nodiscard]] const Levels& levels() const { return levels_; }
+  /// The degrees of freedom at a time, which a steady solution ignores.
+  [[nodiscard]] Vector values_at(double time) const;
+
  private:
+  /// The levels from which a time is interpolated.
+  struct Window {
+    int first = 0;
+    int count = 1;
+  };
+  [[nodiscard]] Window window_at(double time) const;
+
   std::shared_ptr<const Space> space_;
   Levels levels_;
 };

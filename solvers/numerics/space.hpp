@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "problems/quadrature.hpp"
 #include "solvers/solution.hpp"
 
 namespace pdetrial::numerics {
@@ -26,6 +27,8 @@ class Space {
   [[nodiscard]] virtual int max_order() const = 0;
   virtual void weights_at(const Vector& point, int unknown, const std::vector<Derivative>& derivatives,
                           LocalWeights& result) const = 0;
+  /// A quadrature with a few points in each cell.
+  [[nodiscard]] virtual problems::Rule rule() const = 0;
   [[nodiscard]] virtual solvers::Json save() const = 0;
 
   [[nodiscard]] int count(int unknown) const { return static_cast<int>(nodes(unknown).rows()); }

@@ -136,20 +136,4 @@ std::optional<Convection> convection_of(const Problem& problem, int unknown) {
   return result;
 }
 
-GridLine grid_line(const Problem& problem, int axis, int count, int least_cells) {
-  const problems::Axis& range = problem.domain.axes[axis];
-  std::vector<double> ends = breakpoints(problem.equations, problem.domain, axis);
-  const int least = ends.empty() ? 1 : least_cells;
-  ends.push_back(range.upper);
-  GridLine line{.positions = {range.lower}, .breaks = {0}};
-  for (const double end : ends) {
-    const double start = line.positions.back();
-    const int last = static_cast<int>(std::lround((count - 1) * (end - range.lower) / range.length()));
-    const int cells = std::max(least, last - line.breaks.back());
-    for (int i = 1; i <= cells; ++i) line.positions.push_back(std::lerp(start, end, static_cast<double>(i) / cells));
-    line.breaks.push_back(line.breaks.back() + cells);
-  }
-  return line;
-}
-
 }  // namespace pdetrial::numerics

@@ -48,13 +48,4 @@ struct Convection {
 /// Nothing where the equation has no such form, or no velocity.
 std::optional<Convection> convection_of(const Problem& problem, int unknown);
 
-/// The grid's coordinates along an axis of a box: about `count`, evenly spaced between the places where the equations
-/// switch pieces. Those are among them, with at least `least_cells` cells in between.
-struct GridLine {
-  std::vector<double> positions;
-  /// The indices of both ends and of the places between pieces.
-  std::vector<int> breaks;
-};
-GridLine grid_line(const Problem& problem, int axis, int count, int least_cells);
-
 }  // namespace pdetrial::numerics

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <limits>
 #include <numbers>
 #include <numeric>
 
@@ -20,39 +21,71 @@ Tableau tableau_of_order(int order) {
           {25.0 / 24, -49.0 / 48, 125.0 / 16, -85.0 / 12, 1.0 / 4}};
 }
 
-}  // namespace
+class Stepper {
+ public:
+  Stepper(Newton& newton, int order) : newton_(newton), tableau_(tableau_of_order(order)) {}
 
-void step_through_time(Newton& newton, State& state, Levels& levels, solvers::Monitor& monitor) {
-  constexpr double tolerance = 1e-11;
-  const Tableau tableau = tableau_of_order(levels.order);
-  const Index steps = std::ssize(levels.times) - 1;
-  const double step = (levels.times.back() - levels.times.front()) / static_cast<double>(steps);
-  const double rate = 1 / (step * tableau[0][0]);
-  const Vector zero = Vector::Zero(state.rates[0].size());
-  levels.values.col(0) = state.rates[0].head(levels.values.rows());
-  for (Index level = 0; level < steps; ++level) {
+  /// From `state.time` to `end`, which is `step` later but for rounding.
+  void advance(State& state, double step, double end, int halvings = 0) {
+    constexpr int most_halvings = 8;
+    const Newton::Result result = try_step(state, step, end);
+    if (result == Newton::Result::converged) return;
+    if (newton_.is_linear() || halvings == most_halvings)
+      require_converged(result, fmt::format("at t = {:.4g} (more time_steps may help)", end));
+    advance(state, step / 2, end - step / 2, halvings + 1);
+    advance(state, step / 2, end, halvings + 1);
+  }
+
+ private:
+  Newton::Result try_step(State& state, double step, double end) {
+    constexpr double tolerance = 1e-11;
+    const double rate = 1 / (step * tableau_[0][0]);
+    const Vector zero = Vector::Zero(state.rates[0].size());
+    // Where data switch at the end of the step, the last stage must still see what came before.
+    const double just_before_end = end - 4 * std::numeric_limits<double>::epsilon() * std::max(std::abs(end), step);
     std::vector<State> stages;
-    for (const std::vector<double>& row : tableau) {
+    for (const std::vector<double>& row : tableau_) {
       // Each stage is a backward Euler step from values that the earlier stages give.
       std::array<Vector, 2> from{state.rates[0], state.rates[1]};
       for (std::size_t earlier = 0; earlier < stages.size(); ++earlier) {
         for (const int k : {0, 1}) from[k] += step * row[earlier] * stages[earlier].rates[k + 1];
       }
-      const double time = levels.times[level] + step * std::reduce(row.begin(), row.end());
+      const double time =
+          &row == &tableau_.back() ? just_before_end : state.time + step * std::reduce(row.begin(), row.end());
       const auto state_of = [&](const Vector& values) {
         const Vector velocity = rate * (values - from[0]);
         return State{time, {values, velocity, rate * (velocity - from[1])}};
       };
       Vector values = stages.empty() ? state.rates[0] : stages.back().rates[0];
-      if (const auto result = newton.solve(state_of, rate, zero, values, tolerance);
-          result != Newton::Result::converged) {
-        require_converged(result, fmt::format("at t = {:.4g} (more time_steps may help)", time));
-      }
+      const Newton::Result result = newton_.solve(state_of, rate, zero, values, tolerance);
+      if (result != Newton::Result::converged) return result;
       stages.push_back(state_of(values));
     }
-    state = stages.back();
-    levels.values.col(level + 1) = state.rates[0].head(levels.values.rows());
-    monitor.progress(static_cast<double>(level) / static_cast<double>(steps));
+    state = std::move(stages.back());
+    state.time = end;
+    return Newton::Result::converged;
+  }
+
+  Newton& newton_;
+  Tableau tableau_;
+};
+
+}  // namespace
+
+void step_through_time(Newton& newton, State& state, Levels& levels, solvers::Monitor& monitor) {
+  const std::vector<double>& times = levels.times;
+  const double rounding = 8 * std::numeric_limits<double>::epsilon();
+  Stepper stepper(newton, levels.order);
+  state.time = times[0];
+  levels.values.col(0) = state.rates[0].head(levels.values.rows());
+  double step = 0;
+  for (Index level = 1; level < std::ssize(times); ++level) {
+    // Steps that differ only by rounding share their factors.
+    const double length = times[level] - times[level - 1];
+    if (std::abs(length - step) > rounding * std::max(std::abs(times[0]), std::abs(times[level]))) step = length;
+    stepper.advance(state, step, times[level]);
+    levels.values.col(level) = state.rates[0].head(levels.values.rows());
+    monitor.progress(static_cast<double>(level) / static_cast<double>(times.size()));
   }
 }
 

@@ -5,7 +5,8 @@
 
 namespace pdetrial::numerics {
 
-/// Steps from `state` through `levels.times` and fills `levels.values`. Leaves the last state in `state`.
+/// Steps from `state` through `levels.times` and fills `levels.values`. Leaves the last state in `state`. A step on
+/// which Newton's method stalls is taken in shorter ones.
 ///
 /// The schemes are singly diagonally implicit Runge-Kutta of order 2 or 4. They are L-stable, so rough data do not
 /// ring; every stage has the same matrix; and the last stage is the result, so conditions hold exactly at each level.

@@ -83,6 +83,14 @@ class GlobalLine final : public numerics::Line {
   std::array<Matrix, max_order + 1> derivatives_;
 };
 
+/// Time steps land on a switch that depends on time alone.
+bool switches_in_space(const problems::Expr& equation, const Problem& problem) {
+  const std::vector time{problems::Expr::axis(problem.domain.time_axis())};
+  return std::ranges::any_of(find_all({equation}, problems::Op::less), [&](const problems::Expr& test) {
+    return test.has(problems::Op::jet) || find_all({test}, problems::Op::axis) != time;
+  });
+}
+
 class Spectral final : public solvers::Method {
  public:
   [[nodiscard]] solvers::MethodInfo info() const override {
@@ -105,7 +113,7 @@ class Spectral final : public solvers::Method {
 
   void require_support(const Problem& problem, const solvers::Options& options) const override {
     numerics::require_collocation_support(problem);
-    if (std::ranges::any_of(problem.equations, &problems::Expr::may_jump))
+    if (std::ranges::any_of(problem.equations, [&](const problems::Expr& e) { return switches_in_space(e, problem); }))
       solvers::unsupported("the equation is piecewise, which one polynomial cannot follow");
     if (options.whole("grid") <= space_order(problem))
       solvers::unsupported("the grid leaves no point for the equation");
@@ -117,13 +125,15 @@ class Spectral final : public solvers::Method {
     for (int axis = 0; axis < problem.domain.space_dimension(); ++axis)
       lines.push_back(GlobalLine::along(problem.domain.axes[axis], task.options.whole("grid")));
     const auto grid = std::make_shared<Grid>(std::move(lines), problem.unknown_count(), max_order);
-    numerics::Discretisation result = collocate_conditions(problem, grid, 0);
+    const numerics::Spacing spacing(problem, task.options.whole("grid"));
+    const numerics::ThinLoads loads(spacing, positions_of(*grid), 1);
+    numerics::Discretisation result = collocate_conditions(problem, grid, 0, loads);
     result.time_order = 4;
     for (int unknown = 0; unknown < problem.unknown_count(); ++unknown) {
-      result.blocks.push_back(stencil_block(*grid, expand(problem.equations[governing_equations(problem)[unknown]]), 0,
-                                            equation_rows(*grid, result, unknown)));
+      add_at_nodes(expand(problem.equations[governing_equations(problem)[unknown]]), problems::Region::inside, 0,
+                   equation_rows(*grid, result, unknown), loads, result);
     }
-    return numerics::solve_classical(task, std::move(result), monitor);
+    return numerics::solve_classical(task, std::move(result), loads, monitor);
   }
 
   [[nodiscard]] std::shared_ptr<const solvers::Solution> load(const Problem& /*problem*/,

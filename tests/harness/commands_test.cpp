@@ -87,11 +87,13 @@ TEST_CASE("a computed reference does not overlook a thin source") {
   const Json fine = solve(with_spike(1e-3), "fem", {{"grid", 4097}}, 0, {{0.6}});
   CHECK_THAT(fine["probes"][0]["values"]["u"].get<double>(), WithinRel(0.12 + 0.12, 1e-6));  // by Green's function
   CHECK(error_of(fine) < 1e-4);
-  CHECK(error_of(solve(with_spike(1e-3), "fdm", {{"grid", 16}})) > 0.5);
-  // One that even the finest reference misses leaves every error unresolved.
-  const Json beyond = solve(with_spike(5e-6), "fdm", {{"grid", 16}});
-  CHECK(beyond["reference"]["error"] > 0.4);
-  CHECK(beyond["caveats"][0] == "unresolved");
+  // A coarse grid takes in the whole of a source that lies between its nodes.
+  for (const double width : {1e-3, 5e-6}) {
+    const Json coarse = solve(with_spike(width), "fdm", {{"grid", 16}}, 0, {{0.6}});
+    CHECK_THAT(coarse["probes"][0]["values"]["u"].get<double>(), WithinRel(0.12 + 0.12, 1e-6));
+    CHECK(coarse["reference"]["error"] < 1e-9);
+    CHECK(coarse["caveats"].empty());
+  }
 }
 
 TEST_CASE("a stored solution of any method is evaluated again, from a moved folder") {

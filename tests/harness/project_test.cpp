@@ -88,6 +88,67 @@ TEST_CASE("micromamba is fetched, and kept only with the right checksum") {
   CHECK(here.shell(start + "micromamba_sha256=$sum; \"$(conda_client)\"").output == "fetched\n");
 }
 
+TEST_CASE("conda is called as its versions before 23.7 allow") {
+  const Workspace here;
+  here.write("environment.yml", "");
+  here.write("bin/conda", R"(#!/bin/sh
+case "$*" in *--yes*) exit 2 ;; esac
+mkdir "$root/.env"
+)");
+  const harness::Finished finished =
+      here.shell(fmt::format("chmod +x bin/conda; export root=$PWD; source {}; conda_client() {{ echo $root/bin/conda; "
+                             "}}; ensure_environment environment.yml .env",
+                             harness::shell_word(source_folder / "scripts/setup.sh")));
+  CHECK(finished.status == 0);
+  CHECK(fs::exists(here / ".env/.made-from"));
+}
+
+TEST_CASE("the build fits its jobs to the control group's memory") {
+  const Workspace here;
+  here.write("proc/meminfo", "MemAvailable: 500000000 kB\n");
+  here.write("groups/job/memory.max", "6500000000\n");
+  here.write("groups/job/step/memory.max", "max\n");
+  here.write("groups/memory/old/memory.limit_in_bytes", "1000000000\n");
+  const auto [membership, jobs] =
+      GENERATE(table<std::string, int>({{"0::/job/step", 3}, {"4:memory:/old", 1}, {"0::/", 64}}));
+  here.write("proc/self/cgroup", membership + "\n");
+  CHECK(here.shell(fmt::format("root=$PWD; source {}; nproc() {{ echo 64; }}; build_jobs proc groups",
+                               harness::shell_word(source_folder / "scripts/setup.sh")))
+            .output == fmt::format("{}\n", jobs));
+}
+
+TEST_CASE("the program needs no glibc after 2.28") {
+  const std::string symbols =
+      Workspace().shell("objdump -T $(type -P pdetrial) $(dirname $(type -P pdetrial))/../lib/*.so").output;
+  int newest = 0;
+  for_each_match(symbols, R"(GLIBC_2\.(\d+))",
+                 [&](const std::smatch& match) { newest = std::max(newest, std::stoi(match[1])); });
+  CHECK(newest > 2);
+  CHECK(newest <= 28);
+}
+
+TEST_CASE("a change in any subfolder changes its part's fingerprint") {
+  const Workspace here;
+  here.write("cmake/Fingerprints.cmake", text_in(source_folder / "cmake/Fingerprints.cmake"));
+  const auto fingerprint_of = [&](const std::string& part) {
+    REQUIRE(here.shell("cmake -Dgenerated=$PWD -P cmake/Fingerprints.cmake").status == 0);
+    const std::string all = text_in(here / "pdetrial_fingerprints.hpp");
+    return all.substr(all.find('"' + part + '"'), part.size() + 18);
+  };
+  for (const auto& [part, folder] : {std::pair("shared", "problems"),
+                                     {"shared", "solvers"},
+                                     {"fdm", "fdm"},
+                                     {"fem", "fem"},
+                                     {"neural", "solvers/neural"},
+                                     {"spectral", "solvers/spectral"},
+                                     {"outside", "harness/outside"},
+                                     {"scorer", "harness/scoring"}}) {
+    const std::string before = fingerprint_of(part);
+    here.write(std::string(folder) + "/far/below/here.cpp", part);
+    CHECK(fingerprint_of(part) != before);
+  }
+}
+
 TEST_CASE("the manual's commands work") {
   const std::string page = GENERATE("docs/problems.md", "docs/methods.md", "docs/studies.md", "docs/fairness.md",
                                     "docs/reports.md", "docs/papers.md");

@@ -3,7 +3,6 @@
 #include <sstream>
 #include <thread>
 
-#include "harness/executors/slurm.hpp"
 #include "harness/machine.hpp"
 #include "tests/support/support.hpp"
 
@@ -257,17 +256,4 @@ TEST_CASE("merged folders count a run once") {
     lab.must("run s.toml --no-page --out " + grids.substr(0, 1));
   }
   CHECK_THAT(lab.must("report 9 1 --format csv --out both"), ContainsSubstring("3 runs"));
-}
-
-TEST_CASE("short runs are packed into tasks") {
-  CHECK(harness::slurm_seconds("90") == 5400);
-  CHECK(harness::slurm_seconds("1:30") == 90);
-  CHECK(harness::slurm_seconds("2:00:05") == 7205);
-  CHECK(harness::slurm_seconds("1-2") == 93600);
-  CHECK_THROWS(harness::slurm_seconds("2h"));
-  const harness::Variant variant(problems::load_case("heat"), harness::find_method("fdm"), {{"max_seconds", 100.0}});
-  const std::vector requests(12, variant.request(0));
-  CHECK(harness::pack(requests, Json::object()).size() == 2);
-  CHECK(harness::pack(requests, {{"time", "15"}}).size() == 6);
-  CHECK(harness::pack(requests, {{"runs_per_task", 5}}).size() == 3);
 }

@@ -133,7 +133,7 @@ TEST_CASE("channels are the derivatives of the network written out as an express
   }
   const Trial bare{.forms = {{0, 1}}, .built_in = {}};
   const Matrix points = random_points({problem.domain, Request::inside, 9, random}).points;
-  const NetworkSolution solution(network, bare, weights, {});
+  const NetworkSolution solution(network, bare, weights, {}, {});
   for (const Derivative& derivative :
        std::vector<Derivative>{{}, {1}, {0, 1}, {0, 0, 0}, {0, 0, 0, 0}, {0, 0, 1, 1}, {0, 1, 1, 1}}) {
     CHECK(difference(solution.evaluate(points, {Expr::jet(0, derivative)}),
@@ -170,7 +170,7 @@ TEST_CASE("derivatives that share channels give what they give one by one") {
   const Trial trial{.forms = {{x * Expr::axis(2), exp(x * Expr::axis(1)) * (1 + Expr::axis(2))}}, .built_in = {}};
   CHECK(compose({e}, trial, network).channels.size() == channels);
   Random random(5);
-  const NetworkSolution solution(network, trial, glorot_weights(network, random), {});
+  const NetworkSolution solution(network, trial, glorot_weights(network, random), {}, {});
   const Matrix points = Matrix::NullaryExpr(9, 3, [&] { return random.uniform(0, 0.7); });
   const std::vector<Expr> jets = jets_of(e);
   CHECK(difference(solution.evaluate(points, {e}), evaluate(e, points, jets, solution.evaluate(points, jets))) < 1e-11);
@@ -179,7 +179,7 @@ TEST_CASE("derivatives that share channels give what they give one by one") {
 TEST_CASE("units are right to rounding at any size of input, and pass on what is not a number") {
   const Activation activation = GENERATE(Activation::tanh, Activation::sigmoid);
   const Network network{{{"x", -1, 1}}, 1, 1, 1, activation};
-  const NetworkSolution unit(network, {.forms = {{0, 1}}, .built_in = {}}, Eigen::Vector4d(1, 0, 1, 0), {});
+  const NetworkSolution unit(network, {.forms = {{0, 1}}, .built_in = {}}, Eigen::Vector4d(1, 0, 1, 0), {}, {});
   const Vector inputs = Vector::LinSpaced(4001, -12, 12).array().sinh();
   const Vector expected =
       activation == Activation::tanh ? Vector(inputs.array().tanh()) : Vector(0.5 + 0.5 * (inputs / 2).array().tanh());

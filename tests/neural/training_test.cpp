@@ -132,7 +132,7 @@ TEST_CASE("training that goes wrong says so") {
   const Json impossible = solve("equation = 'u_xx + 10*exp(u) = 0'\n[domain]\nx = [0, 1]\n[boundary]\nall = 'u = 0'",
                                 "gauss-newton", {{"width", 6}});
   CHECK(impossible["termination"] != "converged");
-  CHECK(impossible["caveats"] == Json{"unconverged"});
+  CHECK(impossible["caveats"] == Json{"unconverged", "unresolved"});  // no reference exists either
 }
 
 TEST_CASE("max_seconds takes the place of the step budget") {

@@ -104,6 +104,56 @@ TEST_CASE("verdicts follow the evidence") {
   CHECK(verdicts(apart, "old").empty());
 }
 
+TEST_CASE("too few seeds is judged by Holm's factor") {
+  // Four seeds a side give 2/70 at best. That holds as the last of two tests, and not with Bonferroni's factor of 2.
+  const Json both = verdicts(seeds_of("few", 4, 0.1, seeds_of("many", 30, 0.1, seeds_of("old", 4, 1))), "old");
+  for (const Json& entry : both) CHECK(entry["verdict"] == "better");
+  const Json mixed = verdicts(seeds_of("few", 4, 1.005, seeds_of("many", 30, 0.1, seeds_of("old", 4, 1))), "old");
+  CHECK(mixed[1]["verdict"] == "no clear difference");
+}
+
+TEST_CASE("no verdict is given within the errors' uncertainties") {
+  const bool seeded = GENERATE(false, true);
+  const auto verdict = [&](double uncertainty, const Json& caveats) {
+    Records records = seeded ? seeds_of("new", 10, 1, seeds_of("old", 10, 2))
+                             : Records{run("old", std::nullopt, 2), run("new", std::nullopt, 1)};
+    for (Json& record : records) {
+      record["error"]["uncertainty"] = uncertainty;
+      record["caveats"] = caveats;
+    }
+    return verdicts(records, "old")[0]["verdict"];
+  };
+  CHECK(verdict(0.01, Json::array()) == "better");
+  CHECK(verdict(0.6, Json::array()) == "no clear difference");
+  CHECK(verdict(0.6, {"unresolved"}) == "unresolved");
+  CHECK(verdict(0, {"rounding"}) == "both at rounding");
+}
+
+TEST_CASE("times from unequal conditions are flagged, between methods and within a cell") {
+  const auto [path, value, flag] =
+      GENERATE(table<std::string, Json, std::string>({{"/source/command", {"python3"}, "engines"},
+                                                      {"/options/device", "cuda", "devices"},
+                                                      {"/machine/threads", 8, "thread counts"}}));
+  Records records = seeds_of("new", 3, 1, seeds_of("old", 3, 2));
+  for (Json& record : records) {
+    record["options"]["engine"] = "fused";
+    record["machine"]["threads"] = 2;
+  }
+  CHECK(verdicts(records, "old")[0]["flags"].empty());
+  records.back()[Json::json_pointer(path)] = value;
+  CHECK(verdicts(records, "old")[0]["flags"] == Json{"times come from different " + flag});
+  name_variants(records);
+  const Table table = make_table({{"name", "t"}, {"rows", {"label"}}, {"metrics", {"time.total"}}}, all_of(records));
+  CHECK(table.notes.back() == "Times come from different " + flag + ".");
+}
+
+TEST_CASE("one seed is captioned as one seed") {
+  Records records = seeds_of("a", 1, 1);
+  name_variants(records);
+  CHECK(make_table({{"name", "t"}, {"rows", {"label"}}, {"metrics", {"error.rms"}}}, all_of(records)).notes ==
+        std::vector<std::string>{"One seed."});
+}
+
 TEST_CASE("equal cost is read off measured points") {
   Records records{run("fem", std::nullopt, 1e-2, 0.1, 10), run("fem", std::nullopt, 1e-4, 0.8, 20),
                   run("fem", std::nullopt, 1e-6, 9, 40), run("net", 0, 1e-3, 1, 10)};

@@ -11,9 +11,8 @@ problems::Case case_from(const std::string& toml) {
   return load_case(problems::TextFile{.path = "test.toml", .text = toml});
 }
 
-Json solve(const std::string& problem, const std::string& method, const Json& settings, std::uint64_t seed,
-           const std::vector<std::vector<double>>& probes, const problems::Parameters& parameters) {
-  const Workspace folder;
+harness::Request request_for(const Workspace& folder, const std::string& problem, const std::string& method,
+                             const Json& settings, std::uint64_t seed, const problems::Parameters& parameters) {
   const bool is_text = problem.find('\n') != std::string::npos;
   if (is_text) folder.write("problem.toml", problem);
   const std::string name = is_text ? (folder / "problem.toml").string() : problem;
@@ -22,6 +21,13 @@ Json solve(const std::string& problem, const std::string& method, const Json& se
                                  .request(seed);
   request.record["problem_file"] = name;
   request.threads = harness::threads_for(request, 1);
+  return request;
+}
+
+Json solve(const std::string& problem, const std::string& method, const Json& settings, std::uint64_t seed,
+           const std::vector<std::vector<double>>& probes, const problems::Parameters& parameters) {
+  const Workspace folder;
+  harness::Request request = request_for(folder, problem, method, settings, seed, parameters);
   request.probes = probes;
   return harness::execute(request);
 }

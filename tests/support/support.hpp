@@ -50,4 +50,8 @@ class Workspace {
   harness::ScratchFolder scratch_;
 };
 
+/// `problem` is as for `solve`; its text is written into `folder`.
+harness::Request request_for(const Workspace& folder, const std::string& problem, const std::string& method,
+                             const Json& settings, std::uint64_t seed = 0, const problems::Parameters& parameters = {});
+
 }  // namespace pdetrial::tests

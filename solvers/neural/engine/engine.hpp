@@ -55,8 +55,20 @@ using ModuleFactory = std::function<std::shared_ptr<Module>(const Network&)>;
 /// LibTorch autograd, on any module or, with no factory, on the network itself.
 std::unique_ptr<Engine> make_torch_engine(const Network& network, Precision precision,
                                           const std::string& device = "cpu", const ModuleFactory& factory = {});
-/// The weights with which a module starts, flattened in the order of its parameters.
-Vector initial_weights_of(const ModuleFactory& factory, const Network& network, std::uint64_t seed);
+/// The weights with which a module starts, flattened in the order of its trained parameters.
+Vector initial_weights_of(const ModuleFactory& factory, const Network& network);
+
+/// What a module draws when it is made, beside its weights.
+struct ModuleDraw {
+  /// Of LibTorch's generator, which also fixes the tensors that the module does not register.
+  std::uint64_t seed = 0;
+  /// Its buffers, and the parameters that need no gradient, flattened. Empty where the seed must do.
+  Vector untrained{};
+};
+ModuleDraw draw_module(const ModuleFactory& factory, const Network& network, std::uint64_t seed);
+/// A factory whose modules all have that draw.
+ModuleFactory with_draw(ModuleFactory factory, ModuleDraw draw);
+
 bool has_cuda();
 /// Call it before any use of LibTorch, whose first operation would otherwise set OpenMP's thread count to its own
 /// default.

@@ -7,6 +7,7 @@
 #include <map>
 #include <numbers>
 
+#include "problems/error.hpp"
 #include "solvers/neural/engine/torch_module.hpp"
 
 namespace pdetrial::neural {
@@ -47,8 +48,33 @@ Tensor view_of(double* data, Index columns, Index rows) {
 Tensor flattened(const std::vector<Tensor>& parts) {
   std::vector<Tensor> rows;
   rows.reserve(parts.size());
-  for (const Tensor& part : parts) rows.push_back(part.detach().reshape(-1));
-  return torch::cat(rows).to(torch::kCPU, torch::kFloat64);
+  for (const Tensor& part : parts) rows.push_back(part.detach().reshape(-1).to(torch::kFloat64));
+  return torch::cat(rows).to(torch::kCPU);
+}
+
+void fill_from(const Tensor& flat, const std::vector<Tensor>& parts) {
+  for (std::int64_t first = 0; const Tensor& part : parts) {
+    part.detach().copy_(flat.narrow(0, first, part.numel()).view(part.sizes()));
+    first += part.numel();
+  }
+}
+
+Vector vector_of(const std::vector<Tensor>& parts) {
+  if (parts.empty()) return {};
+  const Tensor flat = flattened(parts);
+  return Vector::Map(flat.data_ptr<double>(), flat.numel());
+}
+
+struct Tensors {
+  std::vector<Tensor> trained;
+  std::vector<Tensor> untrained;
+};
+
+Tensors tensors_of(const Module& module) {
+  Tensors tensors{.trained = {}, .untrained = module.buffers()};
+  for (const Tensor& parameter : module.parameters())
+    (parameter.requires_grad() ? tensors.trained : tensors.untrained).push_back(parameter);
+  return tensors;
 }
 
 /// Derivatives of a scalar, with zeros for the variables that it does not depend on.
@@ -69,8 +95,14 @@ class TorchEngine final : public Engine {
       : network_(std::move(network)),
         options_(torch::device(device).dtype(precision == Precision::float32 ? torch::kFloat32 : torch::kFloat64)),
         module_(std::move(module)) {
-    module_->to(options_.device(), options_.dtype().toScalarType());
-    parameters_ = module_->parameters();
+    const Tensors tensors = tensors_of(*module_);
+    parameters_ = tensors.trained;
+    // Module::to would turn a buffer of indices into floating point too.
+    const torch::NoGradGuard no_gradient;
+    for (const std::vector<Tensor>* list : {&tensors.trained, &tensors.untrained}) {
+      for (const Tensor& tensor : *list)
+        tensor.set_data(tensor.is_floating_point() ? tensor.to(options_) : tensor.to(options_.device()));
+    }
   }
 
   void forward(std::span<const double> weights, std::span<const Pass> passes) override {
@@ -101,11 +133,7 @@ class TorchEngine final : public Engine {
 
   template <class Use>
   void run(std::span<const double> weights, std::span<const Pass> passes, Index chunk, const Use& use) {
-    const Tensor flat = view_of(const_cast<double*>(weights.data()), 1, std::ssize(weights))[0].to(options_);
-    for (std::int64_t first = 0; const Tensor& parameter : parameters_) {
-      parameter.detach().copy_(flat.narrow(0, first, parameter.numel()).view_as(parameter));
-      first += parameter.numel();
-    }
+    fill_from(view_of(const_cast<double*>(weights.data()), 1, std::ssize(weights))[0].to(options_), parameters_);
     for (const Pass& pass : passes) {
       for (Index first = 0; first < std::ssize(pass.rows); first += chunk) {
         const Index count = std::min(chunk, std::ssize(pass.rows) - first);
@@ -169,11 +197,26 @@ std::unique_ptr<Engine> make_torch_engine(const Network& network, Precision prec
                                        factory ? factory(network) : std::make_shared<Perceptron>(network));
 }
 
-Vector initial_weights_of(const ModuleFactory& factory, const Network& network, std::uint64_t seed) {
-  hold_torch_to_our_threads();
-  torch::manual_seed(seed);
-  const Tensor flat = flattened(factory(network)->parameters());
-  return Vector::Map(flat.data_ptr<double>(), flat.numel());
+Vector initial_weights_of(const ModuleFactory& factory, const Network& network) {
+  return vector_of(tensors_of(*factory(network)).trained);
+}
+
+ModuleDraw draw_module(const ModuleFactory& factory, const Network& network, std::uint64_t seed) {
+  return {.seed = seed, .untrained = vector_of(tensors_of(*with_draw(factory, {seed})(network)).untrained)};
+}
+
+ModuleFactory with_draw(ModuleFactory factory, ModuleDraw draw) {
+  return [factory = std::move(factory), draw = std::move(draw)](const Network& network) mutable {
+    hold_torch_to_our_threads();
+    torch::manual_seed(draw.seed);
+    std::shared_ptr<Module> module = factory(network);
+    if (draw.untrained.size() == 0) return module;
+    const std::vector<Tensor> untrained = tensors_of(*module).untrained;
+    if (vector_of(untrained).size() != draw.untrained.size())
+      throw InputError("the stored buffers do not fit the method's network");
+    fill_from(view_of(draw.untrained.data(), 1, draw.untrained.size())[0], untrained);
+    return module;
+  };
 }
 
 void hold_torch_to_our_threads() { at::set_num_threads(omp_get_max_threads()); }

@@ -6,7 +6,8 @@
 
 namespace pdetrial::neural {
 
-/// Any architecture, for the `torch` engine. All its registered parameters are trained.
+/// Any architecture, for the `torch` engine. Its registered parameters are trained, unless they need no gradient. Those
+/// and its buffers are drawn once for each run, and stored with the solution.
 class Module : public torch::nn::Module {
  public:
   /// From a row of `Network::inputs` for each point to a row of `Network::outputs`. Rows must not affect each other.

@@ -11,17 +11,22 @@ class LeastSquares final : public Optimiser {
   explicit LeastSquares(Index first) : first_(first) {}
 
   Step step(Objective& objective, Vector& weights, double /*progress*/) override {
+    constexpr int usual_halvings = 10;
     const Vector residuals = objective.residuals_and_jacobian(weights, jacobian_);
     const double loss = residuals.squaredNorm();
     const Index count = weights.size() - first_;
     const Vector change = numerics::least_squares(jacobian_.bottomRows(count).transpose(), -residuals);
-    for (int halvings = 0; halvings < 10; ++halvings) {
+    for (int halvings = 0; halvings < 40; ++halvings) {
+      const double share = std::ldexp(1, -halvings);
       Vector candidate = weights;
-      candidate.tail(count) += std::ldexp(1, -halvings) * change;
-      if (const double lower = objective.value(candidate); lower < loss) {
+      candidate.tail(count) += share * change;
+      const double reached = objective.value(candidate);
+      // A step that is shortened this far is leaving a flat start, where a small gain is no sign of the end.
+      if (reached < loss) {
         weights = candidate;
-        return {lower, lower > 0.99 * loss};
+        return {reached, halvings < usual_halvings && reached > 0.99 * loss};
       }
+      if (halvings + 1 == usual_halvings && reached < 2 * loss) break;
     }
     return {loss, true};
   }

@@ -1,0 +1,67 @@
+// Studies, from their files to the verdicts of compare.
+#include <regex>
+
+#include "tests/support/truth.hpp"
+
+using namespace pdetrial;
+using namespace pdetrial::tests;
+
+namespace {
+
+struct Cases : Workspace {
+  Cases() { fs::copy(source_folder / "tests/cases/trust", *this / ".", fs::copy_options::recursive); }
+};
+
+}  // namespace
+
+TEST_CASE("no study gets the wrong verdict") {
+  const auto [study, baseline, verdict] = GENERATE(
+      table<std::string, std::string, std::string>({{"front", "fem", "fdm +worse"},
+                                                    {"pulse", "fdm", "fine +better"},
+                                                    {"rounding", "fem", "p2 +both at rounding +\\S+~"},
+                                                    {"steel-bar", "fine", "fem +(worse|unresolved +\\S+\\?)"}}));
+  const Cases here;
+  here.must(fmt::format("run {}-verdict.toml --no-page --out o", study));
+  const std::string table = here.must("compare o --baseline " + baseline);
+  CAPTURE(table);
+  CHECK(std::regex_search(table, std::regex("\n" + verdict)));
+}
+
+TEST_CASE("a reference is outside every run's limits") {
+  const std::string limit = GENERATE("time_limit = 3", "memory_limit = 150");
+  const Cases here;
+  here.write("s.toml", std::regex_replace(text_in(here / "time-limit.toml"), std::regex("time_limit = 0.5"), limit));
+  const harness::Finished finished = here.shell("XDG_CACHE_HOME=$PWD/empty pdetrial run s.toml --no-page --jobs 2");
+  CAPTURE(finished.errors);
+  CHECK(finished.status == 0);
+  CHECK(finished.errors.find("computing a reference") == finished.errors.rfind("computing a reference"));
+  CHECK(std::distance(fs::directory_iterator(here / "out/s/references"), {}) == 1);
+}
+
+TEST_CASE("an unknown that is zero, or has no norm, neither swamps the headline nor escapes it") {
+  const Json zero = solve(trust_case("zero-component-exact"), "fdm", {{"grid", 9}});
+  CHECK_THAT(error_of(zero, "max"), WithinRel(1.33, 0.01));
+  CHECK(zero["error"]["max"] == zero["errors"]["v"]["max"]);
+  CHECK(error_of(solve(trust_case("zero-component"), "fdm")) < 1e-4);
+  CHECK(error_of(solve(trust_case("poiseuille"), "fem", {{"grid", 5}})) < 1e-12);
+
+  const Json cavity = solve(trust_case("cavity"), "fem", {{"grid", 5}});
+  CHECK(has_caveat(cavity, "unbounded"));
+  CHECK(cavity["errors"]["p"]["unbounded"] == true);
+  CHECK(error_of(cavity) == std::max(cavity["errors"]["u"]["relative_l2"], cavity["errors"]["v"]["relative_l2"]));
+}
+
+TEST_CASE("where a pressure is pinned does not decide its error") {
+  const auto error_when_pinned = [](const std::string& at) {
+    const Json record = solve(
+        "unknowns = ['u', 'v', 'p']\nequation = ['p_x - lap(u) = exact', 'p_y - lap(v) = exact', 'u_x + v_y = "
+        "0']\n[exact]\nu = "
+        "'sin(3*y)'\nv = 'cos(2*x)'\np = '100 + exp(2*x*y)'\n[domain]\nx = [0, 1]\ny = [0, 1]\n[boundary]\nall = ['u = "
+        "exact', 'v = "
+        "exact']\n[[constraints]]\ncondition = 'p = exact'\nat = " +
+            at,
+        "fem", {{"grid", 5}, {"degree", 2}});
+    return record["errors"]["p"]["relative_l2"].get<double>();
+  };
+  CHECK_THAT(error_when_pinned("[1, 1]"), WithinRel(error_when_pinned("[0.3, 0.6]"), 1e-3));
+}
