@@ -208,9 +208,11 @@ numerics::Discretisation discretise(const WeakForm& form, const std::shared_ptr<
       add({{Expr::jet(unknown), residual}}, {nodes, Vector::Ones(nodes.rows())}, true, std::ssize(on_side), site_at);
     }
   }
-  const auto free_row = [&](int dof) { return numerics::ThinLoads::Row{result.holds_condition[dof] ? -1 : dof, 1}; };
+  std::vector<numerics::ThinLoads::Row> free_rows;
+  for (int dof = 0; dof < space->size() && !form.loads.empty(); ++dof)
+    free_rows.push_back({result.holds_condition[dof] ? -1 : dof, 1});
   for (const auto& [unknown, side, density] : form.loads)
-    result.blocks.push_back(thin.block(density, side, *space, unknown, free_row));
+    result.blocks.push_back(thin.block(density, side, space, unknown, free_rows));
   return result;
 }
 

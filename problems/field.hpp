@@ -26,6 +26,8 @@ class Field {
   [[nodiscard]] Extremes extremes(std::span<const Interval> box) const;
   /// From the least value to the greatest.
   [[nodiscard]] double spread() const { return spread_; }
+  [[nodiscard]] const std::vector<std::vector<double>>& lines() const { return lines_; }
+  [[nodiscard]] std::size_t size() const { return values_.size(); }
   [[nodiscard]] std::uint64_t id() const { return id_; }
 
  private:

@@ -105,6 +105,7 @@ std::optional<ComputedReference> compute_reference(const Problem& problem) {
       climb(problem, differences_first ? differences_for(problem) : elements_for(problem));
   const bool has_no_viscosity = differences_first && space_order(problem) == 1;
   if (!problem.domain.is_box() || (best && (best->error() < doubtful_error || has_no_viscosity))) return best;
+  if (best && std::isinf(nodes_needed(problem, Grading()).in_space)) return best;  // no grid can show that it sees all
   std::optional<ComputedReference> second =
       climb(problem, differences_first ? elements_for(problem) : differences_for(problem));
   if (!best || (second && second->error() < best->error())) std::swap(best, second);

@@ -111,11 +111,22 @@ NodesNeeded nodes_needed(const Problem& problem, const numerics::Grading& gradin
     const auto is_integrated = [&](const Expr& term) {
       const problems::Features features = features_in({term}, Region(domain));
       // In space, lines integrate a thin shell only roughly.
-      const auto is_still = [&](const problems::Extended& feature) {
-        return feature.is_traced && !feature.moves && domain.space_dimension() < 3;
+      const auto is_traced = [&](const problems::Extended& feature) {
+        const bool varies_in_space =
+            feature.thickness.head(domain.space_dimension()).isFinite().any() || !feature.moves;
+        return feature.is_traced && varies_in_space && domain.space_dimension() < 3;
       };
-      return features.complete && std::ranges::all_of(features.extended, is_still) &&
-             (grading.follows_features || !domain.has_time());
+      if (!features.complete || !std::ranges::all_of(features.extended, is_traced) ||
+          (!grading.follows_features && domain.has_time()))
+        return false;
+      // A load that moves is integrated in space at each step, so steps need only see it pass.
+      for (const problems::Extended& feature : features.extended) {
+        for (const Box& box : feature.crossed) {
+          if (feature.moves)
+            require(domain.time_axis(), even_pieces[domain.time_axis()], box.widths()[domain.time_axis()]);
+        }
+      }
+      return true;
     };
     equation = numerics::split_terms(equation, is_integrated).rest;
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <vector>
 
@@ -45,6 +46,8 @@ struct Block {
   std::vector<Basis> bases{};
   std::vector<Trial> trials{};
   std::vector<Test> tests{};
+  /// In place of all the above, for a load whose points move: its block at a time. That may have no trials.
+  std::function<Block(double time)> at_time{};
 };
 
 }  // namespace pdetrial::numerics

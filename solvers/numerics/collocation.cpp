@@ -170,7 +170,7 @@ void add_at_nodes(const Expr& relation, int side, int accuracy, const std::vecto
     for (int axis = 0; axis < grid.dimension(); ++axis) node += place[axis] / 2 * grid.stride(axis);
     row_of_node[node] = {row, weight / loads.hat_volume(node, side)};
   }
-  result.blocks.push_back(loads.block(load, side, *loads.hats(), 0, [&](int node) { return row_of_node[node]; }));
+  result.blocks.push_back(loads.block(load, side, loads.hats(), 0, std::move(row_of_node)));
 }
 
 Discretisation collocate_conditions(const Problem& problem, const std::shared_ptr<const Grid>& space, int accuracy,

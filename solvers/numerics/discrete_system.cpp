@@ -23,9 +23,11 @@ const double* table_at(const Block& block, const Basis& basis, const double* tab
 
 }  // namespace
 
-DiscreteSystem::DiscreteSystem(int size, int space_dimension, std::vector<Block> blocks) : size_(size) {
+DiscreteSystem::DiscreteSystem(int size, int space_dimension, std::vector<Block> blocks)
+    : size_(size), space_dimension_(space_dimension) {
   parts_.reserve(blocks.size());
   for (Block& block : blocks) {
+    if (block.at_time) moving_.push_back(block.at_time);
     if (block.points.rows() > 0 && !block.tests.empty())
       compile(parts_.emplace_back(std::move(block)), space_dimension);
   }
@@ -115,8 +117,19 @@ void DiscreteSystem::for_each_run(const Compiled& part, const problems::Program&
   }
 }
 
+const Vector& DiscreteSystem::moving_loads(const State& state) {
+  if (!moving_at_ || moving_at_->first != state.time) {
+    std::vector<Block> blocks;
+    blocks.reserve(moving_.size());
+    for (const auto& at_time : moving_) blocks.push_back(at_time(state.time));
+    moving_at_.emplace(state.time, DiscreteSystem(size_, space_dimension_, std::move(blocks)).residual(state));
+  }
+  return moving_at_->second;
+}
+
 Vector DiscreteSystem::residual(const State& state) {
   Matrix sums = Matrix::Zero(size_, omp_get_max_threads());
+  if (!moving_.empty()) sums.col(0) = moving_loads(state);
   for (const Compiled& part : parts_) {
     const Block& block = part.block;
     evaluations_ += block.weights.size();

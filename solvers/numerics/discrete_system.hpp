@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <vector>
 
 #include "solvers/numerics/block.hpp"
@@ -63,8 +64,14 @@ class DiscreteSystem {
   template <class Use>
   static void for_each_run(const Compiled& part, const problems::Program& program, const State& state, const Use& use);
 
+  /// The moving loads' part of the residual, which is kept until the time changes.
+  const Vector& moving_loads(const State& state);
+
   int size_;
+  int space_dimension_;
   std::vector<Compiled> parts_;
+  std::vector<std::function<Block(double)>> moving_;
+  std::optional<std::pair<double, Vector>> moving_at_;
   bool linear_ = true;
   bool jacobian_uses_time_ = false;
   long evaluations_ = 0;

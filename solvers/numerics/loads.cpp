@@ -67,6 +67,27 @@ std::vector<Box> cut_at(const std::vector<Box>& boxes, int axis, const std::vect
   return parts;
 }
 
+/// A table has a kink on each of its lines. One with very many is as smooth as its data.
+std::vector<Box> cut_at_tables(std::vector<Box> boxes, const Expr& load, int space_dimension) {
+  constexpr std::size_t most_values = 10'000;
+  for (const Expr& table : problems::find_all({load}, Op::field)) {
+    for (int i = 0; i < std::ssize(table.operands()) && table.data()->size() <= most_values; ++i) {
+      if (table[i].op() == Op::axis && table[i].index() < space_dimension)
+        boxes = cut_at(boxes, table[i].index(), table.data()->lines()[i]);
+    }
+  }
+  return boxes;
+}
+
+bool has_moving(const problems::Features& features) {
+  return std::ranges::any_of(features.extended,
+                             [](const problems::Extended& feature) { return feature.is_traced && feature.moves; });
+}
+
+Expr at_time(const Expr& e, const problems::Domain& domain, double time) {
+  return substitute(e, {{Expr::axis(domain.time_axis()), time}});
+}
+
 }  // namespace
 
 SplitLoad split_terms(const Expr& relation, const std::function<bool(const Expr&)>& is_wanted) {
@@ -82,6 +103,21 @@ bool ThinLoads::is_thin(const Expr& term, int side) const {
   const problems::Domain& domain = spacing_.domain();
   const Region region(domain, side);
   const problems::Features features = features_in({term}, region);
+  if (is_thin(features, side, true)) return true;
+  // What moves is judged at a few of the times at which it is there.
+  for (const problems::Extended& feature : features.extended) {
+    for (std::size_t i = 0; i < feature.crossed.size() && feature.is_traced && feature.moves;
+         i += 1 + feature.crossed.size() / 5) {
+      const Expr frozen = at_time(term, domain, feature.crossed[i].off_centre(domain.time_axis()));
+      if (is_thin(features_in({frozen}, region), side, false)) return true;
+    }
+  }
+  return false;
+}
+
+bool ThinLoads::is_thin(const problems::Features& features, int side, bool may_be_followed) const {
+  const problems::Domain& domain = spacing_.domain();
+  const Region region(domain, side);
   const auto& grading = spacing_.grading();
   // The longest step between nodes in a box, in the region's parameters.
   const auto node_spacing = [&](const Box& box, int axis) {
@@ -92,7 +128,7 @@ bool ThinLoads::is_thin(const Expr& term, int side) const {
       longest = std::max(longest, line[cell + 1] - line[cell]);
     return longest / nodes_per_cell_;
   };
-  const bool is_followed = grading && grading->follows_features;
+  const bool is_followed = may_be_followed && grading && grading->follows_features;
   const bool is_initial = side != Region::inside && domain.is_initial(side);
   for (int axis = 0; axis < domain.space_dimension(); ++axis) {
     const auto is_narrow = [&](const Box& cell) {
@@ -105,7 +141,7 @@ bool ThinLoads::is_thin(const Expr& term, int side) const {
              (jumps || feature.thickness[axis] < node_spacing(region.box(), axis));
     };
     // Grid lines lie on the equations' joints, and a graded grid's on all. A node there takes one side's initial value.
-    const bool is_on_lines = side == Region::inside || (grading && domain.is_box() && !is_initial);
+    const bool is_on_lines = may_be_followed && (side == Region::inside || (grading && domain.is_box() && !is_initial));
     if ((!is_on_lines && !features.joints_across(axis, true).empty()) ||
         std::ranges::any_of(features.cells, is_narrow) || std::ranges::any_of(features.extended, is_missed))
       return true;
@@ -140,6 +176,8 @@ Rule ThinLoads::rule_for(const Expr& load, int side, bool everywhere) const {
   for (int axis = 0; axis < domain.space_dimension() && !region.is_curve(); ++axis)
     cells = cut_at(cells, axis, lines_[axis]);
 
+  if (!region.is_curve()) cells = cut_at_tables(std::move(cells), load, domain.space_dimension());
+
   // A whole cell of the grid holds no feature, so a short rule does there.
   const auto is_grid_cell = [&](const Box& cell) {
     for (int axis = 0; axis < domain.space_dimension(); ++axis) {
@@ -157,8 +195,17 @@ Rule ThinLoads::rule_for(const Expr& load, int side, bool everywhere) const {
   return joined(parts);
 }
 
-Block ThinLoads::block(const Expr& load, int side, const Space& space, int unknown,
-                       const std::function<Row(int)>& row_of) const {
+Block ThinLoads::block(const Expr& load, int side, std::shared_ptr<const Space> space, int unknown,
+                       std::vector<Row> rows) const {
+  if (!has_moving(features_in({load}, Region(spacing_.domain(), side))))
+    return fixed_block(load, side, *space, unknown, rows);
+  return {.at_time = [this, load, side, space = std::move(space), unknown, rows = std::move(rows)](double time) {
+    return fixed_block(at_time(load, spacing_.domain(), time), side, *space, unknown, rows);
+  }};
+}
+
+Block ThinLoads::fixed_block(const Expr& load, int side, const Space& space, int unknown,
+                             const std::vector<Row>& rows) const {
   if (load.is(0)) return {};
   Rule points = rule_for(load, side, false);
   Basis functions;
@@ -169,7 +216,7 @@ Block ThinLoads::block(const Expr& load, int side, const Space& space, int unkno
     functions.width = static_cast<int>(local.dofs.size());
     functions.table_of_site.push_back(static_cast<int>(i));
     for (int k = 0; k < functions.width; ++k) {
-      const auto [row, factor] = row_of(local.dofs[k]);
+      const auto [row, factor] = rows[local.dofs[k]];
       functions.dofs.push_back(row);
       table.push_back(factor * local.weights(k, 0));
     }

@@ -32,14 +32,14 @@ class ThinLoads {
   /// `side` is where the relation holds: a side, or `Region::inside`.
   [[nodiscard]] SplitLoad split(const Expr& relation, int side) const;
 
-  /// The block that adds a load's integral against each function of an unknown to that function's row. `row_of` gives
-  /// the row for a degree of freedom, or -1, and a factor on it.
+  /// The block that adds a load's integral against each function of an unknown to that function's row. `rows` has the
+  /// row for each degree of freedom, or -1, and a factor on it. This object must outlive the block.
   struct Row {
     int index;
     double factor;
   };
-  [[nodiscard]] Block block(const Expr& load, int side, const Space& space, int unknown,
-                            const std::function<Row(int dof)>& row_of) const;
+  [[nodiscard]] Block block(const Expr& load, int side, std::shared_ptr<const Space> space, int unknown,
+                            std::vector<Row> rows) const;
 
   /// Initial values, with each thin term replaced by its means around the grid's nodes. That keeps its integral.
   [[nodiscard]] Expr averaged(const Expr& initial_value) const;
@@ -50,6 +50,10 @@ class ThinLoads {
 
  private:
   [[nodiscard]] bool is_thin(const Expr& term, int side) const;
+  /// Unless `may_be_followed`, no grid line is taken to lie on a feature.
+  [[nodiscard]] bool is_thin(const problems::Features& features, int side, bool may_be_followed) const;
+  [[nodiscard]] Block fixed_block(const Expr& load, int side, const Space& space, int unknown,
+                                  const std::vector<Row>& rows) const;
   /// A rule in space for a load times polynomials on the grid's cells. Unless `everywhere`, it leaves out where the
   /// load is always zero.
   [[nodiscard]] problems::Rule rule_for(const Expr& load, int side, bool everywhere) const;

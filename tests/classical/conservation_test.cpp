@@ -68,6 +68,22 @@ TEST_CASE("a short pulse of heat is taken in whole") {
       WithinRel(1.0, 1e-6));
 }
 
+TEST_CASE("a thin load is taken in whole, though it moves or is tabulated") {
+  const Solved run = solve_and_keep(
+      "equation = 'u_t = u_xx + where(0.3 < x - t/2 < 0.30001, 1e5, 0)'\ninitial = 'u = 0'\n[domain]\nx = [0, 1]\nt = "
+      "[0, 1]\n[boundary]\nall = 'u_n = 0'",
+      "fdm");
+  CHECK_THAT(trapezoid(levels_of(run).values.rightCols(1)), WithinRel(1.0, 1e-9));
+
+  const Workspace here;
+  here.write("f.csv", "x,f\n0,0\n0.29999,0\n0.3,1e5\n0.30001,0\n1,0\n");
+  here.write("p.toml",
+             "equation = '-u_xx = f'\n[fields]\nf = 'f.csv'\n[domain]\nx = [0, 1]\n[boundary]\nall = 'u = 0'");
+  for (const char* method : {"fdm", "fem"})
+    CHECK_THAT(solve(here / "p.toml", method, Json::object(), 0, {{0.6}})["probes"][0]["values"]["u"].get<double>(),
+               WithinRel(0.3 * 0.4, 1e-9));
+}
+
 TEST_CASE("fem bends a simply supported polygon as a polygon") {
   const auto centre = [](const std::string& problem) {
     return solve(problem, "fem", Json::object(), 0, {{0, 0}})["probes"][0]["values"]["u"].get<double>();

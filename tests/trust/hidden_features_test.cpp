@@ -193,6 +193,36 @@ Hidden in_a_flux_over_time(const Feature& g) {
            {[&](double x, double t) { return 1 + std::cos(pi * x) * std::exp(-pi * pi * t / 4) + response(x, t); }}}};
 }
 
+Hidden in_a_moving_source(const Feature& feature) {
+  constexpr double speed = 0.2;
+  constexpr Index modes = 8000;
+  Feature g = feature;
+  g.centre = 0.3 + 0.2 * g.centre;
+  // Each mode cos(kx) is driven by the real part of load * exp(ik * speed * t).
+  const Points across = line(0, 1, {}, 131);
+  const Points times = line(0, 1, {{0, 1e-3}}, 67);
+  Matrix amplitudes(modes, times.weights.size());
+  const double mass = g.integral()(1);
+  for (Index n = 0; n < modes; ++n) {
+    const double k = pi * static_cast<double>(n);
+    const double blur = g.shape == Shape::pulse ? std::sin(k * g.width / 2) / (k * g.width / 2)
+                                                : std::exp(-std::pow(k * g.width / 4, 2));
+    const std::complex<double> load = 2 * blur * std::polar(1.0, k * g.centre) *
+                                      (g.shape == Shape::front ? std::complex(0.0, -g.height() / k) : mass);
+    for (Index j = 0; j < amplitudes.cols(); ++j) {
+      const double t = times.at(j);
+      amplitudes(n, j) =
+          n == 0 ? 1 + mass * t + (g.shape == Shape::front ? g.height() * speed * t * t / 2 : 0)
+                 : (load * (std::polar(1.0, k * speed * t) - std::exp(-k * k * t)) / std::complex(k * k, k * speed))
+                       .real();
+    }
+  }
+  const Matrix cosines = (across.at * Eigen::RowVectorXd::LinSpaced(modes, 0, pi * (modes - 1))).array().cos();
+  return {fmt::format("equation = 'u_t = u_xx + {}'\ninitial = 'u = 1'{}all = 'u_n = 0'",
+                      g.of(fmt::format("(x - {}*t)", speed)), strip),
+          {crossed(across, times), Matrix((cosines * amplitudes).reshaped())}};
+}
+
 /// As high that its square's integral is as large as the rest of the solution's.
 Feature as_a_value(Feature g) {
   if (g.shape != Shape::front) g.strength *= std::sqrt(g.width);
@@ -308,6 +338,7 @@ constexpr std::array kinds{in_a_source,
                            in_a_source_over_time,
                            in_a_coefficient_over_time,
                            in_a_flux_over_time,
+                           in_a_moving_source,
                            in_an_inflow,
                            in_a_moving_exact_solution,
                            in_a_point_source,
@@ -316,7 +347,7 @@ constexpr std::array kinds{in_a_source,
                            in_a_plane_exact_solution};
 constexpr int kind_count = kinds.size();
 
-/// Problems 0 to 47 have each shape in each kind of datum.
+/// The first 51 problems have each shape in each kind of datum.
 void check_problem(int number) {
   std::mt19937 random(number);
   const auto between = [&](double lower, double upper) {
