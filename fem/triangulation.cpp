@@ -267,7 +267,8 @@ class Mesher {
     std::map<std::pair<int, int>, Middle> middles;
     const auto middle_of = [&](int from, int to) {
       const auto [entry, added] = middles.try_emplace(std::minmax(from, to), static_cast<int>(vertices.size()), false);
-      if (added) vertices.emplace_back(Point2((vertices[from] + vertices[to]) / 2));
+      const Point2 middle = (vertices[from] + vertices[to]) / 2;
+      if (added) vertices.push_back(middle);
       entry->second.is_shared = !added;
       return entry->second.vertex;
     };

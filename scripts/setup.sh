@@ -63,9 +63,9 @@ ensure_environment() {
   echo "$wanted" >"$link/.made-from"
 }
 
-# usable_memory [PROC [CGROUPS]]: the kilobytes that are free, or the least limit of our control groups if that is less.
+# usable_memory PROC CGROUPS: the kilobytes that are free, or the least limit of our control groups if that is less.
 usable_memory() {
-  local proc=${1:-/proc} cgroups=${2:-/sys/fs/cgroup} least controllers group file limit
+  local proc=$1 cgroups=$2 least controllers group file limit
   least=$(awk '/^MemAvailable/ { print $2 }' "$proc/meminfo")
   while IFS=: read -r _ controllers group; do
     while :; do
@@ -83,7 +83,7 @@ usable_memory() {
 
 # One compiler for each core, but no more than one for each 2 GB of memory.
 build_jobs() {
-  local fit=$(($(usable_memory "$@") / 2000000)) cores
+  local fit=$(($(usable_memory /proc /sys/fs/cgroup) / 2000000)) cores
   cores=$(nproc)
   echo $((fit < 1 ? 1 : fit < cores ? fit : cores))
 }

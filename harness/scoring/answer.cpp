@@ -48,8 +48,10 @@ Matrix boundary_points(const Domain& domain) {
     const bool is_one_of_many = domain.sides.size() > 12 && !domain.is_initial(side);
     rules.push_back(side_rule(domain, side, is_one_of_many ? 5 : std::array{2, 49, 13, 6}.at(domain.dimension() - 1),
                               problems::uniform));
-    if (domain.is_initial(side))
-      rules.emplace_back(Rule(rules.back())).points.rightCols(1).setConstant(domain.axes.back().upper);
+    if (!domain.is_initial(side)) continue;
+    Rule at_the_end = rules.back();
+    at_the_end.points.rightCols(1).setConstant(domain.axes.back().upper);
+    rules.push_back(std::move(at_the_end));
   }
   return joined(rules).points;
 }

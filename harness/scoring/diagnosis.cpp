@@ -174,8 +174,8 @@ bool is_resonant(const Problem& problem) {
   double cells = domain.dimension() == 1 ? 16 : 4;
   for (int axis = 0; axis < domain.dimension(); ++axis)
     cells = std::max(cells, std::ceil(2 * domain.axes[axis].length() / wavelengths[axis]));
-  for (double before = 0; problem.unknown_count() * std::pow(cells * degree + 1, domain.dimension()) <= most_nodes;
-       cells *= 2) {
+  double before = 0;
+  while (problem.unknown_count() * std::pow(cells * degree + 1, domain.dimension()) <= most_nodes) {
     const solvers::Settings settings{{"grid", cells + 1}, {"degree", degree}};
     const auto off_tune = solve(neighbour, settings);
     if (!off_tune) return false;
@@ -184,6 +184,7 @@ bool is_resonant(const Problem& problem) {
     if (gain > 1e6) return true;
     if (gain < 3 || std::abs(gain - before) < 0.1 * gain) return false;
     before = gain;
+    cells *= 2;
   }
   return false;
 }

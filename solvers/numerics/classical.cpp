@@ -17,7 +17,6 @@
 namespace pdetrial::numerics {
 namespace {
 
-using problems::Op;
 using problems::Scales;
 using solvers::unsupported;
 

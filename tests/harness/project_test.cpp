@@ -109,12 +109,12 @@ TEST_CASE("the build fits its jobs to the control group's memory") {
   here.write("groups/job/memory.max", "6500000000\n");
   here.write("groups/job/step/memory.max", "max\n");
   here.write("groups/memory/old/memory.limit_in_bytes", "1000000000\n");
-  const auto [membership, jobs] =
-      GENERATE(table<std::string, int>({{"0::/job/step", 3}, {"4:memory:/old", 1}, {"0::/", 64}}));
+  const auto [membership, kilobytes] = GENERATE(
+      table<std::string, int>({{"0::/job/step", 6'347'656}, {"4:memory:/old", 976'562}, {"0::/", 500'000'000}}));
   here.write("proc/self/cgroup", membership + "\n");
-  CHECK(here.shell(fmt::format("root=$PWD; source {}; nproc() {{ echo 64; }}; build_jobs proc groups",
-                               harness::shell_word(source_folder / "scripts/setup.sh")))
-            .output == fmt::format("{}\n", jobs));
+  const std::string start = "root=$PWD; source " + harness::shell_word(source_folder / "scripts/setup.sh");
+  CHECK(here.shell(start + "; usable_memory proc groups").output == fmt::format("{}\n", kilobytes));
+  CHECK(here.shell(start + "; nproc() { echo 64; }; usable_memory() { echo 6347656; }; build_jobs").output == "3\n");
 }
 
 TEST_CASE("the program needs no glibc after 2.28") {
