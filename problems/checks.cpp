@@ -199,6 +199,7 @@ void check_exact_solution(const Case& subject, const std::vector<Stated>& relati
     for (const Expr& quantity : continuous) exact.require_periodic(quantity, axis);
   }
   check_jump_conditions(subject);
+  check_point_sources(subject);
 }
 
 }  // namespace
@@ -212,6 +213,7 @@ void check(const Case& subject) {
   check_growth_of_short_waves(subject);
   check_inflow(subject);
   check_characteristics(subject);
+  check_steady_waves(subject);
   check_pure_flux(subject);
 }
 

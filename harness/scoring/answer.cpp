@@ -20,6 +20,8 @@ using results::ReferenceUsed;
 constexpr double wanted_accuracy = 1e-3;
 constexpr double needed_accuracy = 0.04;
 constexpr Index most_points = 3'000'000;
+/// Stands for an infinite uncertainty, which JSON cannot hold.
+constexpr double no_bound = 1e99;
 
 Index few_points(const Domain& domain) { return std::array{1500, 20'000, 40'000, 60'000}.at(domain.dimension() - 1); }
 
@@ -214,11 +216,12 @@ std::optional<results::ErrorNorms> Answer::norms_from(int unknown, double mean_s
   // The true error is at most the measured one and the reference's, over a size that may be smaller by the reference's.
   const double least_size =
       measure.scale.value_or(std::max(measure.rms - measure.rms_uncertainty - measure.own_error, 0.01 * measure.rms));
-  const double greatest = (rms + from_integral + measure.own_error) / least_size + (rules_.features().complete ? 0 : 1);
+  const double greatest = (rms + from_integral + measure.own_error) / least_size;
+  const bool is_bounded = rules_.features().complete && measure.own_error < measure.size();
   const bool has_weights = !subject_.reference || subject_.reference->weights.size() > 0;
   return results::ErrorNorms{.l2 = has_weights ? std::optional(rms * std::sqrt(volume_)) : std::nullopt,
                              .relative_l2 = relative,
-                             .uncertainty = greatest - relative,
+                             .uncertainty = is_bounded ? greatest - relative : no_bound,
                              .rms = rms,
                              .max = max,
                              .reference_rms = measure.rms,

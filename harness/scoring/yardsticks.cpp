@@ -1,6 +1,7 @@
 #include "harness/scoring/yardsticks.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "problems/analysis.hpp"
 #include "problems/calculus.hpp"
@@ -30,6 +31,43 @@ double balancing_size(const Problem& problem, const problems::Scales& scales, co
   return least;
 }
 
+/// The size that other unknowns would give it through its own equation and conditions, and so that their errors are a
+/// share of. Zero where they cannot move it from zero.
+double driven_size(const Problem& problem, const problems::Scales& scales, const Vector& rms, int unknown) {
+  double largest = 0;
+  const auto add = [&](problems::Sampled relation) {
+    const double own = scales.gain(relation, unknown);
+    std::map<problems::Expr, problems::Expr> at_rest;
+    for (const problems::Expr& jet : jets_of(relation.residual)) {
+      if (jet.index() == unknown) at_rest[jet] = 0;
+    }
+    relation.residual = substitute(relation.residual, at_rest);
+    for (int other = 0; other < problem.unknown_count(); ++other) {
+      if (const double push = scales.gain(relation, other) * rms[other]; push > 0)
+        largest = std::max(largest, push / own);
+    }
+  };
+  add(sampled(problem.domain, problem.equations[governing_equations(problem)[unknown]]));
+  for (const problems::Condition& condition : problem.conditions) {
+    if (std::ranges::count(jets_of(condition.residual), unknown, &problems::Expr::index) > 0)
+      add(sampled(problem.domain, condition));
+  }
+  return largest;
+}
+
+/// A source or an initial value.
+bool has_own_data(const Problem& problem, int unknown) {
+  const auto is_given = [](const problems::Sampled& relation) {
+    return !evaluate(without_unknowns(relation.residual), relation.points).isZero(0);
+  };
+  const auto starts_it = [&](const problems::Condition& condition) {
+    return problem.domain.is_initial(condition.side) && leading_jet(condition.residual).index() == unknown &&
+           is_given(sampled(problem.domain, condition));
+  };
+  return is_given(sampled(problem.domain, problem.equations[governing_equations(problem)[unknown]])) ||
+         std::ranges::any_of(problem.conditions, starts_it);
+}
+
 }  // namespace
 
 bool is_measured_about_its_mean(const Problem& problem, int unknown) {
@@ -44,8 +82,12 @@ std::vector<std::optional<double>> scales_of_zeros(const Problem& problem, const
   const int count = problem.unknown_count();
   const problems::Scales scales(problem);
   const auto is_zero = [&](int unknown, double scale) {
-    return rms[unknown] <= rounding_share * scale ||
-           (rms[unknown] <= noise[unknown] && noise[unknown] < noise_share * scale);
+    const bool is_rounding = rms[unknown] <= rounding_share * scale;
+    if (!is_rounding && !(rms[unknown] <= noise[unknown] && noise[unknown] < noise_share * scale)) return false;
+    // However small it is, it has a size of its own if that stands clear of its noise and of the others' rounding.
+    const double driven = count > 1 ? driven_size(problem, scales, rms, unknown) : 0;
+    const bool stands_clear = rms[unknown] > std::max(100 * noise[unknown], rounding_share * driven);
+    return !stands_clear && (driven > 0 || rms[unknown] == 0 || (is_rounding && !has_own_data(problem, unknown)));
   };
   // Zeros are no measure for each other.
   Vector sizes = rms;

@@ -35,7 +35,7 @@ JointPoints points_on_joints(const Case& subject) {
   const Domain& domain = subject.problem.domain;
   std::vector<Expr> pieces = subject.exact;
   pieces.insert(pieces.end(), subject.problem.equations.begin(), subject.problem.equations.end());
-  std::erase_if(pieces, [](const Expr& e) { return e.is_smooth(); });
+  std::erase_if(pieces, [](const Expr& e) { return e.is_smooth() && !e.has(Op::atan2); });
   const Features features = features_in(pieces, Region(domain));
   JointPoints points;
   for (const Joint& joint : features.joints) {

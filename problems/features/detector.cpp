@@ -51,10 +51,9 @@ double excess_of(Kind kind, const Expr& function, const Enclosure& argument, con
       return range.width() / (3 + 2 * range.distance_from_zero());
     case Kind::wave:
       return range.width() / (2.1 * pi);
-    case Kind::angle:
-      return result.range.width() / (0.6 * pi);
     case Kind::table:
       return table_excess(function, result);
+    case Kind::angle:
     case Kind::growth:
       break;
   }
@@ -62,6 +61,12 @@ double excess_of(Kind kind, const Expr& function, const Enclosure& argument, con
   if (function.op() == Op::sinh || function.op() == Op::cosh) return range.width() / (2 * foldings_per_box);
   if (function.op() == Op::tan) return std::log1p(result.range.width()) / foldings_per_box;
   return foldings(function.op() == Op::divide ? range : result.range) / foldings_per_box;
+}
+
+/// The same for atan2(y, x), which jumps across the negative x axis, and turns quickly near the origin.
+double excess_of_angle(Kind kind, const Interval& y, const Interval& x) {
+  if (kind == Kind::jump) return y.has_both_signs() && x.lower < 0 ? HUGE_VAL : 0;
+  return std::hypot(y.width(), x.width()) / (3 * std::hypot(y.distance_from_zero(), x.distance_from_zero()));
 }
 
 /// The share of a node's range that one operand's range can account for.
@@ -134,7 +139,7 @@ Detector::Detector(const Expr& datum, Box whole)
       case Op::divide: add_cause(Kind::growth, e[1], e); break;
       case Op::tanh: case Op::erf: case Op::atan: add_cause(Kind::front, e[0], e); break;
       case Op::sin: case Op::cos: add_cause(Kind::wave, e[0], e); break;
-      case Op::atan2: add_cause(Kind::angle, e, e); break;
+      case Op::atan2: add_cause(Kind::jump, e[0], e); add_cause(Kind::angle, e, e); break;
       case Op::field: add_cause(Kind::table, e, e); break;
       default: break;
     }
@@ -176,8 +181,11 @@ Detector::Reading Detector::read(const Box& box) const {
     for (const int result : cause.results) {
       if (effects[result] <= least_effect) continue;
       effect = std::max(effect, effects[result]);
-      excess = std::max(excess, excess_of(cause.kind, bounds_.nodes()[result].expression, enclosures[cause.argument],
-                                          enclosures[result]));
+      const auto& [function, operands] = bounds_.nodes()[result];
+      excess = std::max(excess,
+                        function.op() == Op::atan2
+                            ? excess_of_angle(cause.kind, enclosures[operands[0]].range, enclosures[operands[1]].range)
+                            : excess_of(cause.kind, function, enclosures[cause.argument], enclosures[result]));
     }
     if (excess <= 1) {
       reading.resolved_effects[index] = std::isfinite(effect) ? effect : 0;

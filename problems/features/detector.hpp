@@ -17,7 +17,7 @@ namespace pdetrial::problems {
 class Detector {
  public:
   enum class Kind : std::uint8_t {
-    jump,    // a comparison
+    jump,    // a comparison, or the cut of atan2
     kink,    // abs, and so min and max
     growth,  // exp, a quotient or a high power: a bump, a layer or a pole
     front,   // tanh, erf, atan

@@ -132,7 +132,7 @@ class Search {
 
   /// Scans lines through some of the boxes. Returns whether enough of them meet the feature for lines to be trusted:
   /// they pass by a thin tube in three dimensions.
-  bool measure(Extended& feature) const {
+  bool measure(Extended& feature) {
     constexpr std::size_t lines_per_axis = 12;
     const bool is_joint = feature.kind() == Kind::jump || feature.kind() == Kind::kink;
     std::size_t most_met = 0;
@@ -144,7 +144,10 @@ class Search {
         const ByAxis point = box.lower + box.widths() * (0.1 + 0.8 * std::fmod(0.618034 * static_cast<double>(i), 1));
         const Box line = Box{point, point}.with(axis, whole_.lower[axis], whole_.upper[axis]);
         const Scan own = scan(*detector_, line, axis, feature.cause);
-        if (!own.complete && feature.is_traced) return false;
+        if (!own.complete && feature.is_traced) {
+          feature.is_traced = features_.complete = false;  // every line would be cut without end
+          return true;
+        }
         if (own.cuts.size() > 2) ++met;
         // A piece between two jumps is thin, whichever comparisons make them.
         lengths.push_back(is_joint ? gap_between(scan(*detector_, line, axis).crossings, feature.cause)

@@ -63,7 +63,8 @@ Interval operator*(const Interval& a, const Interval& b) {
 }
 
 Interval operator/(const Interval& a, const Interval& b) {
-  if (b.has_both_signs() || b.is_zero()) return a * Interval::everything();
+  if (b.is_zero()) return a * Interval::of(HUGE_VAL);  // as x/sqrt(t) is at t = 0
+  if (b.has_both_signs()) return a * Interval::everything();
   return a * Interval{b.upper == 0 ? -HUGE_VAL : 1 / b.upper, b.lower == 0 ? HUGE_VAL : 1 / b.lower};
 }
 

@@ -106,7 +106,7 @@ bool DirectSolver::factorise(const SparseMatrix& matrix) {
 bool DirectSolver::inverts(const SparseMatrix& matrix) const {
   std::mt19937 random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): any fixed vector serves
   Vector error = Vector::NullaryExpr(matrix.rows(), [&] { return std::generate_canonical<double, 32>(random); });
-  for (int pass = 0; pass < 4; ++pass) {
+  for (int pass = 0; pass < 5; ++pass) {
     error -= solve(matrix * error);
     if (error.lpNorm<Eigen::Infinity>() < 1e-8) return true;
   }

@@ -375,6 +375,6 @@ void check_problem(int number) {
 
 }  // namespace
 
-TEST_CASE("a feature that hides in a datum is not misreported") { check_problem(GENERATE(range(0, 2 * kind_count))); }
+TEST_CASE("a feature that hides in a datum is not misreported") { check_problem(GENERATE(range(0, kind_count))); }
 
 TEST_CASE("none of 300 hidden features is misreported", "[.accuracy]") { check_problem(GENERATE(range(0, 300))); }

@@ -39,6 +39,15 @@ TEST_CASE("a problem that can be shown to be ill-posed is refused with the cause
        {"equation = 'lap(u) = 0'" + square +
             "top = 'u_n = where(0.3 < x < 0.3001, 10, 0) + cos(pi*x)'\nall = 'u_n = 0'" + pinned_plane,
         "differ by 0.001"},
+       {"equation = 'u_xx - u_yy = 0'" + square + "all = 'u = x*y'", "hyperbolic"},
+       {"equation = 'lap(u) = 0'\nexact = 'log((x - 0.3)^2 + (y - 0.2)^2)'" + square + "all = 'u = exact'",
+        "point source"},
+       {"equation = 'lap(lap(u)) = 0'\nexact = 'q*log(q)'" + square +
+            "all = ['u = exact', 'u_n = exact']\n[definitions]\nq = '(x - 0.5)^2 + (y - 0.4)^2'",
+        "point source"},
+       {"equation = 'lap(u) = 0'\nexact = 'atan2(y, x)'\n[domain]\ndisk = {center = [0, 0], radius = "
+        "1}\n[[domain.holes]]\nname = 'h'\ndisk = {center = [0, 0], radius = 0.3}\n[boundary]\nall = 'u = exact'",
+        "jumps there"},
        {trust_text("wrong-exact-accepted"), "jump"},
        {trust_text("wrong-exact-jump"), "jump"},
        {"equation = 'diff(where(x < 0.5, 1, 2)*u_x, x) = 0'\nexact = 'x'" + interval + "all = 'u = exact'", "jump"},
@@ -79,7 +88,10 @@ TEST_CASE("a sound problem is not taken for an ill-posed one") {
     CHECK_NOTHROW(problems::load_case(file.string()));
   }
   const std::string problem = GENERATE(values<std::string>(
-      {"equation = 'u_xx + 9.8*u = 1'" + interval + "all = 'u = 0'",
+      {"equation = 'lap(u) = exact'\nexact = '((x - 0.31)^2 + (y - 0.2)^2)^0.25'" + square + "all = 'u = exact'",
+       "equation = 'lap(u) = exact'\nexact = '((x - 0.31)^2 + (y - 0.2)^2)^2*cos(3*atan2(y - 0.2, x - 0.31))'" +
+           square + "all = 'u = exact'",
+       "equation = 'u_xx + 9.8*u = 1'" + interval + "all = 'u = 0'",
        "equation = 'lap(u) + 4.99*pi^2*u = x*y'" + square + "all = 'u = 0'",
        "equation = '-u_xx = where(x < 0.3, 0.7, -0.3)'" + interval + "all = 'u_n = 0'" + pinned_line,
        "equation = 'u_t = x^2*u_xx'\ninitial = 'u = x*(1-x)'" + strip + "all = 'u = 0'",

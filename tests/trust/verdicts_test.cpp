@@ -1,4 +1,5 @@
 // Studies, from their files to the verdicts of compare.
+#include <numbers>
 #include <regex>
 
 #include "tests/support/truth.hpp"
@@ -49,6 +50,48 @@ TEST_CASE("an unknown that is zero, or has no norm, neither swamps the headline 
   CHECK(has_caveat(cavity, "unbounded"));
   CHECK(cavity["errors"]["p"]["unbounded"] == true);
   CHECK(error_of(cavity) == std::max(cavity["errors"]["u"]["relative_l2"], cavity["errors"]["v"]["relative_l2"]));
+}
+
+TEST_CASE("a tiny unknown with data of its own is measured against its own size") {
+  const std::string rest = "\n[domain]\nx = [0, 1]\n[boundary]\nall = ['T = 300', 'c = 0']\n";
+  const std::string system =
+      "unknowns = ['T', 'c']\nequation = ['-T_xx = 2 + c', '-c_xx = 1e-15*400*pi^2*sin(20*pi*x)']";
+  const double alone = error_of(solve(
+      "equation = 'u_xx = exact'\nexact = 'sin(20*pi*x)'\n[domain]\nx = [0, 1]\n[boundary]\nall = 'u = 0'", "fdm"));
+  for (const char* more : {"", "[scales]\nc = 1", "[exact]\nT = '300 + x*(1 - x)'\nc = '1e-15*sin(20*pi*x)'"})
+    CHECK_THAT(error_of(solve(system + rest + more, "fdm")), WithinRel(alone, 1e-3));
+}
+
+TEST_CASE("awkward problems keep honest errors") {
+  const auto check = [](const std::string& problem, const Spots& spots, const Formula& truth, bool is_resolved) {
+    CAPTURE(problem);
+    const Solved run = solve_and_keep(problem, "fdm");
+    check_honest(run.record, true_error(run, Truth(line(0, 1, spots, 30'011), {truth})));
+    if (is_resolved) CHECK_FALSE(has_caveat(run.record, "unresolved"));
+  };
+  const std::string interval = "\n[domain]\nx = [0, 1]\n[boundary]\n";
+  using std::numbers::pi;
+  for (const double k : {4096 * pi, 10'000 * pi}) {
+    check(
+        fmt::format("equation = '-u_xx = 1 + 1e7*sin({}*x)'{}all = 'u = 0'", k, interval), {},
+        [&](double x, double) { return x * (1 - x) / 2 + 1e7 * std::sin(k * x) / (k * k); }, false);
+  }
+  check(
+      "equation = '-u_xx + 1e-7*u = 1e-7 + cos(pi*x)'" + interval + "all = 'u_n = 0'", {},
+      [](double x, double) { return 1 + std::cos(pi * x) / (pi * pi + 1e-7); }, false);
+  check(
+      "equation = '-0.04*u_xx + u_x = 0'" + interval + "left = 'u_x = 1e-9'\nright = 'u = 0'", {{1, 0.04}},
+      [](double x, double) { return 4e-11 * (std::exp(25 * x) - std::exp(25)); }, true);
+}
+
+TEST_CASE("exact solutions that are singular on the boundary are scored without doubt") {
+  const std::string problem = GENERATE(
+      "equation = 'u_t = u_xx'\ninitial = 'u = 0'\nexact = 'erfc(x/(2*sqrt(t)))'\n[domain]\nx = [0, 1]\nt = [0, "
+      "0.01]\n[boundary]\nleft = 'u = 1'\nright = 'u = exact'",
+      "equation = 'lap(u) = 0'\nexact = '(x^2 + y^2)^(1/3)*sin(2/3*(atan2(y, x) + pi/2))'\n[domain]\npolygon = [[0, "
+      "0], [0, -1], [1, -1], [1, 1], [-1, 1], [-1, 0]]\n[boundary]\nall = 'u = exact'");
+  const Json record = solve(problem, "fem");
+  CHECK(error_of(record, "uncertainty") < 0.03 * error_of(record));
 }
 
 TEST_CASE("where a pressure is pinned does not decide its error") {
