@@ -33,6 +33,13 @@ dependencies:
   - vl-convert-python=1.9
   - python=3.12
   - pip
+  # The Python module, its tests and its notebook
+  - nanobind=2.12
+  - pandas
+  - pytest
+  - ipykernel
+  - matplotlib-base
+  - nbclient
   # For methods written in Python
   - numpy
   - pytorch=2.13.*=cpu_generic*

@@ -2,7 +2,7 @@
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 
-#include "problems/case.hpp"
+#include "problems/files/case_file.hpp"
 #include "solvers/neural/optimisers/optimiser.hpp"
 
 namespace {

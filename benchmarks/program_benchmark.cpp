@@ -2,8 +2,8 @@
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 
-#include "harness/installation.hpp"
-#include "harness/process.hpp"
+#include "harness/host/installation.hpp"
+#include "harness/host/process.hpp"
 
 namespace {
 
@@ -11,7 +11,7 @@ using namespace pdetrial;
 
 /// Times `pdetrial ARGUMENTS` in a scratch folder, in which the shell has first run `setup`.
 void time_command(benchmark::State& state, const std::string& setup, const std::string& arguments) {
-  const harness::ScratchFolder folder;
+  const ScratchFolder folder;
   const auto shell = [&](const std::string& script) {
     const std::string prelude =
         fmt::format("set -e; pdetrial() {{ {} \"$@\"; }}; ", harness::shell_word(harness::program_path()));

@@ -5,7 +5,7 @@ if(PDETRIAL_SANITIZER STREQUAL address)
   add_link_options(-fsanitize=address,undefined)
   add_compile_definitions(EIGEN_MALLOC_ALREADY_ALIGNED=1)  # as in plug-ins, which are built without sanitizers
   # The libraries that hold parsers tell libFuzzer which branches an input takes.
-  set(fuzzed_libraries problems results harness)
+  set(fuzzed_libraries core problems results harness)
 elseif(PDETRIAL_SANITIZER STREQUAL thread)
   add_compile_options(-fsanitize=thread)
   add_link_options(-fsanitize=thread)

@@ -13,6 +13,7 @@ endif()
 # Without fused multiply-adds that the compiler picks, an expression rounds alike on every processor.
 add_compile_options(-ffp-contract=off -fno-math-errno -fno-semantic-interposition)
 add_compile_definitions(EIGEN_DONT_PARALLELIZE)
+set(warnings -Wall -Wextra -Wpedantic)
 
 # A shared library of the sources directly in some folders.
 function(pdetrial_library name)
@@ -23,7 +24,7 @@ function(pdetrial_library name)
   set_target_properties(${name} PROPERTIES OUTPUT_NAME pdetrial_${name})
   target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_compile_features(${name} PUBLIC cxx_std_20)
-  target_compile_options(${name} PRIVATE -Wall -Wextra -Wpedantic)
+  target_compile_options(${name} PRIVATE ${warnings})
   if(name IN_LIST fuzzed_libraries)
     target_compile_options(${name} PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table)
   endif()

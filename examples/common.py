@@ -66,15 +66,17 @@ def residual_of(relation: pm.Relation, points: torch.Tensor, values: torch.Tenso
     """For libraries that differentiate by a whole table of points."""
 
     def derivative(of: torch.Tensor, axis: int) -> torch.Tensor:
+        if not of.requires_grad:
+            return torch.zeros_like(of)
         if id(of) not in gradients:
             gradients[id(of)] = (of, torch.autograd.grad(of.sum(), points, create_graph=True)[0].unbind(1))
         return gradients[id(of)][1][axis]
 
     def jet(unknown: int, axes: tuple[int, ...]) -> torch.Tensor:
-        return derivative(jet(unknown, axes[:-1]), axes[-1]) if axes else column
+        return derivative(jet(unknown, axes[:-1]), axes[-1]) if axes else columns[unknown]
 
     gradients: dict[int, tuple[torch.Tensor, tuple[torch.Tensor, ...]]] = {}
-    column = values[:, 0]
+    columns = values.unbind(1)
     return relation.evaluate(torch, points.unbind(1), jet, derivative)[:, None]
 
 

@@ -3,9 +3,10 @@
 #include <algorithm>
 
 #include "problems/analysis.hpp"
-#include "problems/calculus.hpp"
 #include "problems/features/features.hpp"
+#include "problems/geometry/region.hpp"
 #include "problems/scales.hpp"
+#include "problems/symbolic/calculus.hpp"
 #include "solvers/numerics/space.hpp"
 
 namespace pdetrial::fdm {
@@ -51,7 +52,7 @@ void find_convective_flux(DivergenceForm& form, const Problem& problem, int unkn
   const std::optional<int> degree = degree_in(velocity, value);
   double origin = 0;
   if (!degree) {
-    const Matrix inside = interior_rule(problem.domain, 2).points;
+    const Matrix inside = rule(problems::Region(problem.domain), {.per_axis = 2}).points;
     if (!evaluate(substitute(velocity, {{value, 0}}), inside).allFinite())
       origin = problems::Scales(problem).offset(unknown);
   }
@@ -90,7 +91,7 @@ bool gives_a_slope(const problems::Condition& condition, const Domain& domain) {
 
 /// On the axis of a cylinder, for one, the equation has no value.
 bool is_finite_on(const Expr& e, const Domain& domain, int side) {
-  const Matrix points = side_rule(domain, side, 3, problems::uniform).points;
+  const Matrix points = rule(problems::Region(domain, side), {.per_axis = 3, .line = problems::uniform}).points;
   return std::ranges::all_of(problems::data_in(e),
                              [&](const Expr& datum) { return evaluate(datum, points).allFinite(); });
 }

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "core/error.hpp"
+#include "core/parallel.hpp"
 #include "fdm/balance.hpp"
 #include "fdm/fast_transform.hpp"
 #include "fdm/uniform_line.hpp"
 #include "fdm/upwind.hpp"
 #include "problems/analysis.hpp"
-#include "problems/calculus.hpp"
-#include "problems/error.hpp"
-#include "problems/parallel.hpp"
+#include "problems/symbolic/calculus.hpp"
 #include "solvers/numerics/collocation.hpp"
 #include "solvers/numerics/nodal_solution.hpp"
 

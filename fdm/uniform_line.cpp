@@ -34,12 +34,12 @@ Stencil UniformLine::weights_on(int first_place, int width, int place, int order
   return stencil;
 }
 
-Stencil UniformLine::stencil(int place, int order, int accuracy, Bias bias) const {
+Stencil UniformLine::stencil(int place, int order, int accuracy, Trace trace) const {
   const bool at_node = place % 2 == 0;
   if (order == 0 && at_node) return {.first = place / 2, .weights = {1}};
   const int even_accuracy = accuracy / 2 * 2;
   int width = at_node ? (order + 1) / 2 * 2 - 1 + even_accuracy : order / 2 * 2 + even_accuracy;
-  int first = (place + 1 - width) / 2 + (bias == Bias::backward ? -1 : 0) + (bias == Bias::forward ? 1 : 0);
+  int first = (place + 1 - width) / 2 + (trace == Trace::from_behind ? -1 : 0) + (trace == Trace::from_ahead ? 1 : 0);
   if (!periodic() && (first < 0 || first + width > nodes())) {
     width = std::min(order + accuracy, nodes());
     first = first < 0 ? 0 : nodes() - width;

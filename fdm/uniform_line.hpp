@@ -5,8 +5,8 @@
 
 namespace pdetrial::fdm {
 
-using numerics::Bias;
 using numerics::Stencil;
+using problems::Trace;
 
 /// A line that is evenly spaced within each piece, with local stencils. Between nodes it interpolates by polynomials of
 /// one degree above the scheme's order, which never reach across the end of a piece.
@@ -17,7 +17,7 @@ class UniformLine final : public numerics::Line {
 
   [[nodiscard]] bool is_interface(int place) const override;
   /// Central where that fits, and otherwise one-sided.
-  [[nodiscard]] Stencil stencil(int place, int order, int accuracy, Bias bias) const override;
+  [[nodiscard]] Stencil stencil(int place, int order, int accuracy, Trace trace) const override;
   void interpolate(double at, int order, Stencil& result) const override;
   [[nodiscard]] solvers::Json save() const override;
 

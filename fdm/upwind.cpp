@@ -3,17 +3,16 @@
 #include <algorithm>
 
 #include "problems/analysis.hpp"
-#include "problems/calculus.hpp"
 #include "problems/scales.hpp"
+#include "problems/symbolic/calculus.hpp"
 #include "solvers/numerics/collocation.hpp"
 
 namespace pdetrial::fdm {
 namespace {
 
-using numerics::Bias;
-using numerics::biased;
 using numerics::cell_length;
 using problems::Op;
+using problems::Trace;
 
 Expr larger(const Expr& a, const Expr& b) { return select(less(a, b), b, a); }
 
@@ -37,8 +36,8 @@ Expr Upwinding::for_rest(const Expr& rest) const {
     const Expr central = Expr::jet(unknown_, {axis});
     const Expr velocity = convection_->sign * partial(rest, central);
     const Expr excess = abs(velocity) - 2 * convection_->diffusivity[axis] / cell_length(axis);
-    const Expr change = select(less(0, velocity), biased(central, grid_, Bias::backward) - central,
-                               central - biased(central, grid_, Bias::forward));
+    const Expr change = select(less(0, velocity), traced(central, Trace::from_behind) - central,
+                               central - traced(central, Trace::from_ahead));
     if (!velocity.is(0)) correction += convection_->sign * larger(excess, 0) * change;
   }
   return correction;
@@ -54,8 +53,8 @@ Expr Upwinding::for_flux(const numerics::DivergenceForm::Term& term) const {
 
   // The values in the middle of a cell, as the nodes before it and those after it see them.
   const Expr length = cell_length(term.axis);
-  Expr before = biased(value, grid_, Bias::backward);
-  Expr after = biased(value, grid_, Bias::forward);
+  Expr before = traced(value, Trace::from_behind);
+  Expr after = traced(value, Trace::from_ahead);
   if (order_ == 2 && depends_on(velocity, value)) {
     const Expr half_step = length / 2 * Expr::jet(unknown_, {term.axis});
     const Expr floor = size_ * size_ * pow(length / lengths_[term.axis], 3);

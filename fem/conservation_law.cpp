@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "problems/analysis.hpp"
-#include "problems/calculus.hpp"
+#include "problems/symbolic/calculus.hpp"
 #include "solvers/numerics/space.hpp"
 #include "solvers/numerics/structure.hpp"
 
@@ -79,7 +79,12 @@ ConservationLaw as_conservation_law(const Expr& equation, const Domain& domain) 
   for (int moved = order; moved > order / 2 && moved > 1; --moved) {
     for (const Expr& jet : jets_of(law.source)) {
       const Derivative in_space = numerics::split(jet.derivative(), domain.time_axis()).space;
-      if (std::ssize(in_space) == moved) (moved == 4 ? move_to_moment : move_to_flux)(law, jet, in_space, domain);
+      if (std::ssize(in_space) != moved) continue;
+      if (moved == 4) {
+        move_to_moment(law, jet, in_space, domain);
+      } else {
+        move_to_flux(law, jet, in_space, domain);
+      }
     }
   }
   if (space_order_of(law.source, domain) > std::max(1, order / 2))

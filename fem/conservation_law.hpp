@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "problems/domain.hpp"
+#include "problems/geometry/domain.hpp"
 
 namespace pdetrial::fem {
 

@@ -4,7 +4,6 @@
 #include <nlohmann/json.hpp>
 
 #include "fem/integrals.hpp"
-#include "fem/triangulation.hpp"
 #include "fem/two_membranes.hpp"
 #include "problems/analysis.hpp"
 #include "solvers/numerics/nodal_solution.hpp"
@@ -87,7 +86,7 @@ class FiniteElements final : public solvers::Method {
     const numerics::Spacing spacing(problem, task.options.whole("grid"), grading_);
     std::vector<std::vector<double>> lines;
     for (int axis = 0; axis < problem.domain.space_dimension(); ++axis) lines.push_back(spacing.line(axis).positions);
-    Mesh mesh = problem.domain.is_box() ? box_mesh(problem.domain, lines) : triangulate(spacing);
+    Mesh mesh = make_mesh(spacing);
     const Faces faces = find_faces(mesh, problem.domain);
     const auto space =
         std::make_shared<FunctionSpace>(Geometry::fitted(std::move(mesh), faces, problem.domain, degree), degrees);
@@ -109,7 +108,7 @@ std::unique_ptr<solvers::Method> make_method(std::optional<numerics::Grading> gr
 }
 
 double count_triangles(const numerics::Spacing& spacing) {
-  return static_cast<double>(triangulate(spacing).cells.size());
+  return static_cast<double>(make_mesh(spacing).cells.size());
 }
 
 }  // namespace pdetrial::fem

@@ -25,6 +25,7 @@ class FunctionSpace final : public numerics::Space {
   [[nodiscard]] const Matrix& nodes(int unknown) const override { return parts_[unknown].nodes; }
   /// Higher derivatives are not functions: the first ones jump between cells.
   [[nodiscard]] int max_order() const override { return 1; }
+  [[nodiscard]] int max_order_in_cells() const override { return std::min(2, element(0).degree()); }
   void weights_at(const Vector& point, int unknown, const std::vector<Derivative>& derivatives,
                   numerics::LocalWeights& result) const override;
   [[nodiscard]] problems::Rule rule() const override;

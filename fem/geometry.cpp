@@ -12,12 +12,11 @@ Geometry::Geometry(Mesh mesh, int degree, std::map<int, Matrix> curved)
       curved_(std::move(curved)) {}
 
 Geometry Geometry::fitted(Mesh mesh, const Faces& faces, const problems::Domain& domain, int degree) {
-  using problems::Point2;
   Geometry geometry(std::move(mesh), degree, {});
   const Element& element = geometry.curved_element_;
   for (std::size_t side = 0; side < domain.sides.size(); ++side) {
-    const auto* circle = std::get_if<problems::Circle>(&domain.sides[side].shape);
-    if (circle == nullptr || degree == 1) continue;
+    const problems::Surface& surface = *domain.sides[side].surface;
+    if (!surface.is_curved() || degree == 1) continue;
     for (const Face& face : faces.by_side[side]) {
       const Matrix straight = geometry.image(face.cell, element.points());
       Matrix& nodes = geometry.curved_.try_emplace(face.cell, straight).first->second;
@@ -29,8 +28,8 @@ Geometry Geometry::fitted(Mesh mesh, const Faces& faces, const problems::Domain&
         const double b = static_cast<double>(element.nodes()[node][ends[1]]) / degree;
         if (a * b == 0) continue;
         const double along = (1 + b - a) / 2;
-        const Point2 chord = (1 - along) * corners.row(ends[0]) + along * corners.row(ends[1]);
-        nodes.row(node) += a * b / (along * (1 - along)) * (nearest_on(*circle, chord) - chord);
+        const Vector chord = (1 - along) * corners.row(ends[0]) + along * corners.row(ends[1]);
+        nodes.row(node) += a * b / (along * (1 - along)) * (surface.nearest_to(chord) - chord);
       }
     }
   }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "problems/calculus.hpp"
+#include "problems/symbolic/calculus.hpp"
 
 namespace pdetrial::fem {
 namespace {
@@ -15,6 +15,16 @@ constexpr int whole_cell = -1;
 
 /// What is integrated over: a cell (`opposite` is `whole_cell`), a face of one, or a face as two cells see it.
 using Site = std::vector<Face>;
+
+/// What a basis is for.
+struct Role {
+  /// Which cell of the site.
+  int cell;
+  int unknown;
+  bool is_test;
+
+  auto operator<=>(const Role&) const = default;
+};
 
 /// Builds one block, site by site. Congruent cells share their tables, so a regular mesh has only a few.
 class BlockBuilder {
@@ -43,19 +53,23 @@ class BlockBuilder {
   Block build(Index count, const SiteAt& site_at) {
     if (block_.tests.empty()) return {};
     const Index per_site = block_.points_per_site;
+    const bool is_on_faces = count > 0 && site_at(0)[0].opposite != whole_cell;
+    for (int axis = 0; axis < dimension_; ++axis)
+      block_.slots.push_back(is_on_faces ? face_normal(axis) : cell_extent(axis));
+    block_.slots.push_back(face_height());
     block_.points.resize(count * per_site, 2 * Index{dimension_} + 1);
     block_.weights.resize(count * per_site);
     for (Index i = 0; i < count; ++i) {
       const Site site = site_at(i);
       const int table = table_for(site);
-      block_.points.middleRows(i * per_site, per_site) = shapes_[table].inputs;
+      block_.points.middleRows(i * per_site, per_site) = patterns_[table].inputs;
       block_.points.block(i * per_site, 0, per_site, dimension_).rowwise() += origin_of(site);
-      block_.weights.segment(i * per_site, per_site) = shapes_[table].weights;
+      block_.weights.segment(i * per_site, per_site) = patterns_[table].weights;
       for (const auto& [role, index] : basis_of_role_) {
         Basis& basis = block_.bases[index];
         basis.table_of_site.push_back(table);
-        for (const int dof : space_.dofs(role.first % space_.unknowns(), site[role.first / space_.unknowns()].cell)) {
-          basis.dofs.push_back(role.second && holds_condition_[dof] != essential_ ? -1 : dof);
+        for (const int dof : space_.dofs(role.unknown, site[role.cell].cell)) {
+          basis.dofs.push_back(role.is_test && holds_condition_[dof] != essential_ ? -1 : dof);
         }
       }
     }
@@ -64,14 +78,15 @@ class BlockBuilder {
 
  private:
   /// Points, from the first vertex of the first cell, with their slots; and weights.
-  struct Shape {
+  struct Pattern {
     Matrix inputs;
     Vector weights;
   };
 
   int basis_for(const Expr& jet, bool is_test) {
-    const auto [entry, added] = basis_of_role_.try_emplace({jet.index(), is_test}, block_.bases.size());
-    if (added) block_.bases.push_back({.width = space_.element(jet.index() % space_.unknowns()).size()});
+    const Role role{jet.trace() == problems::Trace::from_neighbour ? 1 : 0, jet.index(), is_test};
+    const auto [entry, added] = basis_of_role_.try_emplace(role, block_.bases.size());
+    if (added) block_.bases.push_back({.width = space_.element(jet.index()).size()});
     block_.bases[entry->second].tables[numerics::split(jet.derivative(), dimension_).space];
     return entry->second;
   }
@@ -97,7 +112,7 @@ class BlockBuilder {
         }
       }
     }
-    const auto [entry, added] = table_of_key_.try_emplace(key_, shapes_.size());
+    const auto [entry, added] = table_of_key_.try_emplace(key_, patterns_.size());
     if (added) add_tables(site);
     return entry->second;
   }
@@ -117,16 +132,16 @@ class BlockBuilder {
 
   void add_tables(const Site& site) {
     const Index count = rule_.weights.size();
-    Shape shape{.inputs = Matrix::Constant(count, 2 * Index{dimension_} + 1, HUGE_VAL), .weights = rule_.weights};
+    Pattern pattern{.inputs = Matrix::Constant(count, 2 * Index{dimension_} + 1, HUGE_VAL), .weights = rule_.weights};
     for (int which = static_cast<int>(site.size()) - 1; which >= 0; --which) {  // the first cell has the last word
       const Face& face = site[which];
       const Matrix reference = reference_points(face);
       const Mapped mapped = geometry_.map(face.cell, reference);
-      shape.inputs.leftCols(dimension_) = mapped.points.rowwise() - origin_of(site);
-      shape.weights = rule_.weights.cwiseProduct(mapped.volume);
+      pattern.inputs.leftCols(dimension_) = mapped.points.rowwise() - origin_of(site);
+      pattern.weights = rule_.weights.cwiseProduct(mapped.volume);
       if (face.opposite == whole_cell) {
         const Matrix corners = geometry_.corners(face.cell);
-        shape.inputs.middleCols(dimension_, dimension_).rowwise() =
+        pattern.inputs.middleCols(dimension_, dimension_).rowwise() =
             corners.colwise().maxCoeff() - corners.colwise().minCoeff();
       }
       for (Index point = 0; face.opposite != whole_cell && point < count; ++point) {
@@ -134,22 +149,22 @@ class BlockBuilder {
         const Matrix inverse = mapped.inverse[point].topLeftCorner(dimension_, dimension_);
         const Vector inwards =
             face.opposite > 0 ? Vector(inverse.row(face.opposite - 1)) : Vector(-inverse.colwise().sum());
-        shape.inputs.row(point).segment(dimension_, dimension_) = -inwards.normalized();
-        double& height = shape.inputs(point, shape.inputs.cols() - 1);
+        pattern.inputs.row(point).segment(dimension_, dimension_) = -inwards.normalized();
+        double& height = pattern.inputs(point, pattern.inputs.cols() - 1);
         height = std::min(height, 1 / inwards.norm());
-        shape.weights[point] *= inwards.norm();
+        pattern.weights[point] *= inwards.norm();
       }
       for (const auto& [role, index] : basis_of_role_) {
-        if (role.first / space_.unknowns() != which) continue;
+        if (role.cell != which) continue;
         for (auto& [derivative, tables] : block_.bases[index].tables) {
-          const Matrix table = geometry_.tabulate(space_.element(role.first % space_.unknowns()), face.cell, reference,
-                                                  mapped, derivative);
+          const Matrix table =
+              geometry_.tabulate(space_.element(role.unknown), face.cell, reference, mapped, derivative);
           tables.insert(tables.end(), table.data(), table.data() + table.size());
         }
       }
     }
-    if (essential_) shape.weights.setOnes();
-    shapes_.push_back(std::move(shape));
+    if (essential_) pattern.weights.setOnes();
+    patterns_.push_back(std::move(pattern));
   }
 
   const FunctionSpace& space_;
@@ -159,11 +174,10 @@ class BlockBuilder {
   const std::vector<bool>& holds_condition_;
   bool essential_;
   Block block_;
-  /// By a jet's unknown (see Form), and whether it is a test function.
-  std::map<std::pair<int, bool>, int> basis_of_role_;
+  std::map<Role, int> basis_of_role_;
   std::vector<double> key_;
   std::map<std::vector<double>, int> table_of_key_;
-  std::vector<Shape> shapes_;
+  std::vector<Pattern> patterns_;
 };
 
 void mark_nodes(const FunctionSpace& space, int unknown, const std::vector<Face>& faces, std::vector<bool>& marks) {

@@ -4,56 +4,58 @@
 #include <cmath>
 #include <numeric>
 
-#include "problems/quadrature.hpp"
+#include "problems/geometry/quadrature.hpp"
 
 namespace pdetrial::fem {
 namespace {
 
 using problems::Domain;
+using problems::MeshPlan;
 
 /// The side that a face on the boundary lies on: the one to which its farthest vertex is nearest.
-int side_of(const Mesh& mesh, const Face& face, const Domain& domain, const std::vector<problems::Curve>& curves) {
-  std::vector<double> distances(domain.sides.size() - (domain.has_time() ? 1 : 0));
+int side_of(const Mesh& mesh, const Face& face, const Domain& domain) {
+  std::vector<double> distances(domain.sides_in_space());
   for (const int local : local_vertices(mesh, face)) {
     const Vector vertex = mesh.vertices.row(mesh.cells[face.cell][local]);
-    for (std::size_t side = 0; side < distances.size(); ++side) {
-      const problems::Plane* plane = domain.sides[side].plane();
-      const double distance = plane != nullptr ? std::abs(vertex[plane->axis] - domain.position(*plane))
-                                               : (nearest_on(curves[side], vertex) - vertex).norm();
-      distances[side] = std::max(distances[side], distance);
-    }
+    for (std::size_t side = 0; side < distances.size(); ++side)
+      distances[side] = std::max(distances[side], (domain.sides[side].surface->nearest_to(vertex) - vertex).norm());
   }
   return static_cast<int>(std::ranges::min_element(distances) - distances.begin());
 }
 
+std::vector<MeshPlan::Spot> spots_of(const numerics::Spacing& spacing, const numerics::Grading& grading,
+                                     double extent) {
+  constexpr double least_turn = 0.3;
+  std::vector<MeshPlan::Spot> spots;
+  for (const problems::Box& box : spacing.spots()) {
+    const double width = box.widths().head(spacing.domain().space_dimension()).minCoeff();
+    if (numerics::is_round(box) && width < extent / grading.pieces)
+      spots.push_back({box, std::max(width, 1e-7 * extent)});
+  }
+  for (const auto& [vertex, turn] : spacing.domain().shape->corners()) {
+    if (std::abs(turn) > least_turn)
+      spots.push_back({{vertex.array(), vertex.array()}, extent * (turn < 0 ? grading.at_joints : grading.at_sides)});
+  }
+  return spots;
+}
+
 }  // namespace
 
-Mesh box_mesh(const Domain& domain, const std::vector<std::vector<double>>& positions) {
-  const int dimension = domain.space_dimension();
-  std::vector<problems::Rule> lines;
-  std::vector<int> strides{1};
-  for (int axis = 0; axis < dimension; ++axis) {
-    const std::vector<double>& line = positions[axis];
-    lines.emplace_back(Vector::Map(line.data(), std::ssize(line)), Vector::Ones(std::ssize(line)));
-    strides.push_back(strides.back() * static_cast<int>(line.size()));
+Mesh make_mesh(const numerics::Spacing& spacing) {
+  constexpr int fewest_on_a_loop = 12;
+  const Domain& domain = spacing.domain();
+  const auto& grading = spacing.grading();
+  const int cells = grading ? grading->pieces : spacing.grid() - 1;
+  MeshPlan plan{.directions = {}, .edge = spacing.even_cell(0), .edges_on_a_loop = std::max(fewest_on_a_loop, cells)};
+  for (int axis = 0; axis < domain.space_dimension(); ++axis)
+    plan.directions.push_back({spacing.line(axis).positions, spacing.interfaces(axis), domain.axes[axis].periodic});
+  if (grading && !domain.is_box()) {  // a box's lines are graded already
+    const double extent = plan.edge * (spacing.grid() - 1);
+    plan.edge = extent / cells;
+    plan.spots = spots_of(spacing, *grading, extent);
+    plan.subdivisions = (spacing.grid() - 1) / cells;
   }
-  Mesh mesh{.vertices = product(lines).points, .cells = {}, .identity = {}};
-  std::vector<int> path(dimension);
-  std::iota(path.begin(), path.end(), 0);
-  for (int vertex = 0; vertex < strides.back(); ++vertex) {
-    int& identity = mesh.identity.emplace_back(vertex);
-    bool starts_a_box = true;
-    for (int axis = 0; axis < dimension; ++axis) {
-      if (vertex % strides[axis + 1] < strides[axis + 1] - strides[axis]) continue;
-      starts_a_box = false;
-      if (domain.axes[axis].periodic) identity -= strides[axis + 1] - strides[axis];
-    }
-    for (bool more = starts_a_box; more; more = std::ranges::next_permutation(path).found) {
-      Mesh::Cell& cell = mesh.cells.emplace_back(Mesh::Cell{vertex});
-      for (int step = 0; step < dimension; ++step) cell[step + 1] = cell[step] + strides[path[step]];
-    }
-  }
-  return mesh;
+  return domain.shape->mesh(plan);
 }
 
 std::vector<int> local_vertices(const Mesh& mesh, const Face& face) {
@@ -75,14 +77,13 @@ Faces find_faces(const Mesh& mesh, const Domain& domain) {
     }
   }
   std::ranges::stable_sort(keyed, {}, [](const auto& entry) { return entry.first; });
-  const std::vector<problems::Curve> curves = domain.is_box() ? std::vector<problems::Curve>() : domain.outline();
   Faces faces{.interior = {}, .by_side = std::vector<std::vector<Face>>(domain.sides.size())};
   for (std::size_t i = 0; i < keyed.size(); ++i) {
     if (i + 1 < keyed.size() && keyed[i].first == keyed[i + 1].first) {
       faces.interior.push_back({keyed[i].second, keyed[i + 1].second});
       ++i;
     } else {
-      faces.by_side[side_of(mesh, keyed[i].second, domain, curves)].push_back(keyed[i].second);
+      faces.by_side[side_of(mesh, keyed[i].second, domain)].push_back(keyed[i].second);
     }
   }
   return faces;

@@ -3,22 +3,11 @@
 #include <array>
 #include <vector>
 
-#include "problems/problem.hpp"
+#include "solvers/numerics/spacing.hpp"
 
 namespace pdetrial::fem {
 
-/// Intervals, triangles or tetrahedra.
-struct Mesh {
-  using Cell = std::array<int, 4>;
-
-  Matrix vertices;
-  /// The first `dimension + 1` entries of each are its vertices.
-  std::vector<Cell> cells;
-  /// For each vertex, the one that it is the same as across periodic sides, or itself.
-  std::vector<int> identity;
-
-  [[nodiscard]] int dimension() const { return static_cast<int>(vertices.cols()); }
-};
+using problems::Mesh;
 
 /// The face of a cell that lies opposite one of its vertices.
 struct Face {
@@ -33,9 +22,9 @@ struct Faces {
   std::vector<std::vector<Face>> by_side;
 };
 
-/// Cuts each box between the lines into one simplex for each order in which the axes lead from its lowest corner to its
-/// highest.
-Mesh box_mesh(const problems::Domain& domain, const std::vector<std::vector<double>>& positions);
+/// A mesh that follows the spacing: its lines, its interfaces and, if it is graded, the data's features and the
+/// corners.
+Mesh make_mesh(const numerics::Spacing& spacing);
 
 Faces find_faces(const Mesh& mesh, const problems::Domain& domain);
 

@@ -3,7 +3,8 @@
 #include <array>
 #include <vector>
 
-#include "problems/quadrature.hpp"
+#include "problems/geometry/quadrature.hpp"
+#include "problems/symbolic/expression.hpp"
 
 /// The reference interval, triangle and tetrahedron. Vertex 0 is the origin, and vertex a + 1 the end of axis a.
 namespace pdetrial::fem {

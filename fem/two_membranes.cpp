@@ -4,7 +4,7 @@
 #include <numbers>
 
 #include "problems/analysis.hpp"
-#include "problems/calculus.hpp"
+#include "problems/symbolic/calculus.hpp"
 #include "solvers/numerics/structure.hpp"
 
 namespace pdetrial::fem {
@@ -15,10 +15,8 @@ using problems::Expr;
 using problems::Problem;
 
 bool is_convex_with_a_blunt_corner(const Domain& domain) {
-  if (domain.is_box()) return false;
-  const std::vector<problems::Curve> curves = domain.outline();
-  const std::vector<problems::Corner> corners = corners_of(curves);
-  if (corners.size() < curves.size()) return false;  // there is a circle
+  const std::vector<problems::Corner> corners = domain.shape->corners();
+  if (std::ssize(corners) < domain.sides_in_space()) return false;
   const double least_turn = std::ranges::min(corners, {}, &problems::Corner::turn).turn;
   return least_turn > -1e-9 && least_turn < std::numbers::pi / 2 - 1e-9;
 }
@@ -51,7 +49,7 @@ std::optional<Expr> moment_on(const Domain& domain, int side, const Expr& deflec
   const std::vector<Expr> n = domain.normal(side);
   const std::vector<Expr> s{-n[1], n[0]};
   const Expr moment = Expr::jet(1);
-  const Expr twist = Expr::slot(0);
+  const Expr twist = Expr::slot({"twist"});
   const auto along = [&](const Expr& e) { return s[0] * differentiate(e, 0) + s[1] * differentiate(e, 1); };
   const Expr along_twice = along(along(deflection));
   std::map<Expr, Expr> second_derivatives;
@@ -81,7 +79,7 @@ std::optional<Problem> as_two_membranes(const Problem& problem) {
   pair.equations = {*equation, Expr::jet(0, {0, 0}) + Expr::jet(0, {1, 1}) - Expr::jet(1)};
   std::erase_if(pair.conditions, [&](const auto& condition) { return !domain.is_initial(condition.side); });
   bool has_simple_support = false;
-  for (int side = 0; side < std::ssize(domain.outline()); ++side) {
+  for (int side = 0; side < domain.sides_in_space(); ++side) {
     const std::vector<Expr> conditions = numerics::conditions_by_unknown(problem, side)[0];
     const auto deflection = conditions.size() == 2 ? as_assignment(conditions[0]) : std::nullopt;
     if (!deflection || deflection->jet.order() > 0) return std::nullopt;

@@ -6,7 +6,7 @@
 
 #include "fem/conservation_law.hpp"
 #include "problems/analysis.hpp"
-#include "problems/calculus.hpp"
+#include "problems/symbolic/calculus.hpp"
 #include "solvers/numerics/structure.hpp"
 
 namespace pdetrial::fem {
@@ -82,17 +82,16 @@ class FormBuilder {
   }
 
   /// The part of a moment that is linear in this unknown's second derivatives, as a form in test functions.
-  void add_moment_of_test(Form& form, const Expr& coefficient, const Expr& moment, int unknown) const {
+  void add_moment_of_test(Form& form, const Expr& coefficient, const Expr& moment) const {
     for (const Expr& jet : jets_of(moment)) {
-      if (jet.index() == unknown && jet.order() == 2 && space_order_of(jet, domain_) == 2)
+      if (jet.index() == unknown_ && jet.order() == 2 && space_order_of(jet, domain_) == 2)
         form[jet] += coefficient * partial(moment, jet);
     }
   }
 
   /// Above the trace constant of second derivatives, p(p - 1)/height, for each face of a triangle.
   [[nodiscard]] Expr penalty(const Normal& normal) const {
-    return 4.0 * degree_ * (degree_ - 1) * along_normal(normal_moment(normal), unknown_, 2, normal) /
-           Expr::slot(dimension_);
+    return 4.0 * degree_ * (degree_ - 1) * along_normal(normal_moment(normal), unknown_, 2, normal) / face_height();
   }
 
   /// `e`, less the multiple of a condition that removes the normal derivative which the condition gives.
@@ -121,7 +120,7 @@ class FormBuilder {
     Expr carried;
     Expr diffused;
     for (int i = 0; i < dimension_; ++i) {
-      const Expr per_length = degree_ / Expr::slot(i);
+      const Expr per_length = degree_ / cell_extent(i);
       const Expr rate = abs(convection->velocity[i]) * per_length;
       carried += rate;
       diffused += rate * convection->diffusivity[i] * per_length * per_length;
@@ -137,18 +136,17 @@ class FormBuilder {
         unsupported("a fourth derivative in space is differentiated in time too, which the penalties do not cover");
     }
     Normal normal(domain_.dimension());
-    for (int i = 0; i < dimension_; ++i) normal[i] = Expr::slot(i);
+    for (int i = 0; i < dimension_; ++i) normal[i] = face_normal(i);
     const auto beyond = [&](const Expr& e) {
       return rewrite(e, [&](const Expr& node) -> std::optional<Expr> {
         if (node.op() != problems::Op::jet) return std::nullopt;
-        return Expr::jet(node.index() + problem_.unknown_count(), node.derivative());
+        return traced(node, problems::Trace::from_neighbour);
       });
     };
     const Expr jump = slope(normal) - beyond(slope(normal));
     const Expr mean = (normal_moment(normal) + beyond(normal_moment(normal))) / 2;
     add(form_.interior_faces, penalty(normal) * jump - mean, jump);
-    for (const int unknown : {unknown_, unknown_ + problem_.unknown_count()})
-      add_moment_of_test(form_.interior_faces, -jump, mean, unknown);
+    add_moment_of_test(form_.interior_faces, -jump, mean);
 
     // A kink is a second derivative that lives on the face. Left out of the lower terms, it would cost an order or two.
     Form lower{{test(), law_.source}};
@@ -202,7 +200,7 @@ class FormBuilder {
     if (space_order_of(first, domain_) == 1) {
       const Expr mismatch = slope(normal) - with_condition(slope(normal), first, 1, side);
       add(natural, 2 * penalty(normal) * mismatch - normal_moment(normal), slope(normal));
-      add_moment_of_test(natural, -mismatch, normal_moment(normal), unknown_);
+      add_moment_of_test(natural, -mismatch, normal_moment(normal));
     } else {
       add(natural, -with_condition(normal_moment(normal), first, 2, side), slope(normal));
     }

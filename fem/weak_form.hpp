@@ -9,12 +9,15 @@ namespace pdetrial::fem {
 
 using problems::Expr;
 
-/// An integrand: for each jet of a test function, the expression that multiplies it.
-///
-/// Test function k belongs to unknown k. On a face between two cells, unknowns and test functions of the second cell
-/// are numbered after those of the first. In a cell, slot i is its extent along axis i. On a face, slot i is the
-/// normal out of the first cell, and the next slot is the lesser height of the cells over the face.
+/// An integrand: for each jet of a test function, the expression that multiplies it. Test function k belongs to unknown
+/// k. On a face between two cells, the jets of the second have the trace `from_neighbour`.
 using Form = std::map<Expr, Expr>;
+
+/// What a form may use in a cell: its extent along an axis.
+inline Expr cell_extent(int axis) { return Expr::slot({"cell extent"}, axis); }
+/// On a face: the normal out of the first cell, and the lesser height of the cells over the face.
+inline Expr face_normal(int axis) { return Expr::slot({"face normal"}, axis); }
+inline Expr face_height() { return Expr::slot({"face height"}); }
 
 struct WeakForm {
   struct Side {

@@ -10,7 +10,7 @@ build:
     # The tools that build plug-ins and render figures are in the same environment as the program.
     - >-
       cmake -S . -B package-build -G Ninja $CMAKE_ARGS -DCMAKE_BUILD_TYPE=Release -DCMAKE_PREFIX_PATH=$PREFIX
-      -DCMAKE_INSTALL_PREFIX=$PREFIX -DPDETRIAL_DEVELOPER=OFF -DPDETRIAL_TOOLS=.
+      -DCMAKE_INSTALL_PREFIX=$PREFIX -DPDETRIAL_DEVELOPER=OFF -DPDETRIAL_TOOLS=. -DPython_EXECUTABLE=$PREFIX/bin/python
     - cmake --build package-build --parallel $CPU_COUNT
     - cmake --install package-build
 
@@ -34,7 +34,9 @@ requirements:
     - libhwy 1.*
     - llvm-openmp
     - libpng 1.6.*
+    - nanobind 2.12.*
     - nlohmann_json 3.12.*
+    - numpy
     - python 3.12.*
     - reproc-cpp 14.2.*
     - suitesparse 7.10.*
@@ -53,10 +55,20 @@ requirements:
     - python 3.12.*
     - pip
     - numpy
+    - pandas
     - pytorch 2.13.* cpu_generic*
     - vl-convert-python 1.9.*
   ignore_run_exports:
     from_package: [cgal-cpp]
+
+tests:
+  # From outside the checkout, with nothing but the package and what runs a notebook.
+  - script:
+      - jupyter execute examples/tour.ipynb
+    requirements:
+      run: [ipykernel, matplotlib-base, nbclient]
+    files:
+      source: [examples/tour.ipynb]
 
 about:
   summary: Benchmarks and compares PDE solvers, neural and classical, on the same problems

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "problems/calculus.hpp"
-#include "problems/quadrature.hpp"
+#include "problems/geometry/region.hpp"
+#include "problems/symbolic/calculus.hpp"
 
 namespace pdetrial::problems {
 namespace {
@@ -27,14 +27,32 @@ bool everywhere(const Problem& problem, const std::function<bool(const Expr&)>& 
          std::ranges::all_of(problem.conditions, holds, &Condition::residual);
 }
 
+/// Rows on the unit box: each axis, along which an equation most often degenerates, mixtures of each pair of axes, and
+/// some that mix them all.
+Matrix test_directions(int dimension) {
+  constexpr Index mixing_all = 64;
+  const Matrix axes = Matrix::Identity(dimension, dimension);
+  std::vector<Vector> directions;
+  for (int one = 0; one < dimension; ++one) {
+    directions.emplace_back(axes.col(one));
+    for (int other = 0; other < one; ++other) {
+      for (const double share : {-2.0, -1.0, -0.5, 0.5, 1.0, 2.0})
+        directions.emplace_back(axes.col(one) + share * axes.col(other));
+    }
+  }
+  Random random(0);
+  for (Index i = 0; i < mixing_all && dimension > 2; ++i)
+    directions.emplace_back(Vector::NullaryExpr(dimension, [&] { return random.uniform(-1, 1); }));
+  return Matrix::NullaryExpr(std::ssize(directions), dimension,
+                             [&](Index row, Index axis) { return directions[row][axis]; });
+}
+
 /// Whether the terms of highest order in space keep one sign in every direction, at every sample point.
 bool is_elliptic_in_space(const Problem& problem, int order) {
   const Domain& domain = problem.domain;
   const Expr equation = expand(problem.equations[0]);
-  const Matrix points = interior_rule(domain, 4).points;
-  // Directions are taken on the unit box. They include the axes, along which an equation most often degenerates.
-  Matrix directions = product(std::vector(domain.space_dimension(), uniform(5, -1, 1))).points;
-  directions.conservativeResize(directions.rows() / 2, Eigen::NoChange);  // one of each opposite pair, and not zero
+  const Matrix points = rule(Region(domain), {.points = 256, .per_axis = 4}).points;
+  const Matrix directions = test_directions(domain.space_dimension());
   Matrix symbol = Matrix::Zero(points.rows(), directions.rows());
   for (const Expr& jet : jets_of(equation)) {
     if (jet.order() != order || count_along(jet.derivative(), domain.time_axis()) > 0) continue;
@@ -109,6 +127,25 @@ std::vector<int> governing_equations(const Problem& problem) {
     weight.col(equation).setConstant(-1);
   }
   return pairing;
+}
+
+std::optional<Diffusion> as_diffusion(const Expr& equation, const Domain& domain) {
+  const Expr strong = expand(equation);
+  const Matrix points = rule(Region(domain), {.points = 1000}).points;
+  Diffusion form{.conductivity = {}, .reaction = partial(strong, Expr::jet(0)), .source = without_unknowns(strong)};
+  Expr rest = strong;
+  for (int axis = 0; axis < domain.dimension(); ++axis) {
+    const Expr& conductivity = form.conductivity.emplace_back(partial(strong, Expr::jet(0, {axis, axis})));
+    rest -= differentiate(conductivity * Expr::jet(0, {axis}), axis);
+  }
+  const auto is_left_over = [&](const Expr& jet) {
+    if (jet.order() == 0) return false;
+    const int axis = jet.derivative()[0];
+    const double size =
+        evaluate(form.conductivity[axis], points).norm() * std::pow(domain.axes[axis].length(), jet.order() - 2);
+    return !(evaluate(partial(rest, jet), points).norm() <= 1e-10 * size);
+  };
+  return std::ranges::any_of(jets_of(rest), is_left_over) ? std::nullopt : std::optional(form);
 }
 
 Type type_of(const Problem& problem) {

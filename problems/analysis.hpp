@@ -37,6 +37,17 @@ Expr leading_jet(const Expr& residual);
 /// For each unknown, the index of the equation that governs it: the pairing with the highest derivatives.
 std::vector<int> governing_equations(const Problem& problem);
 
+/// An equation in one unknown as div(k grad u) + c u + g = 0, with the sign that it is written with.
+struct Diffusion {
+  /// k, along each axis.
+  std::vector<Expr> conductivity;
+  Expr reaction;
+  Expr source;
+};
+
+/// For a linear, steady equation. Nothing where it has a drift, or any other derivative. Pieces are judged one by one.
+std::optional<Diffusion> as_diffusion(const Expr& equation, const Domain& domain);
+
 enum class Type : std::uint8_t { elliptic, parabolic, wave, transport, system, other };
 /// The type of a scalar equation, from its principal part at sample points. `other` where that is unclear.
 Type type_of(const Problem& problem);

@@ -5,13 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "problems/files.hpp"
+#include "core/files.hpp"
+#include "core/value.hpp"
 #include "problems/problem.hpp"
 #include "problems/radiation.hpp"
 
 namespace pdetrial::problems {
-
-using Parameters = std::map<std::string, double>;
 
 /// The unknowns' values at points, which is all that scoring needs.
 struct Reference {
@@ -36,6 +35,8 @@ struct Case {
   std::string description;
   Parameters parameters;
   Problem problem;
+  /// What each of the file's own names stands for: unknowns, parameters, definitions and fields.
+  std::map<std::string, Expr> names;
 
   /// An expression for each unknown, or none.
   std::vector<Expr> exact;
@@ -55,13 +56,11 @@ struct Case {
   /// The files that it refers to, by the path that it gives.
   std::map<std::string, TextFile> data_files;
 
+  /// An expression in the axes and the file's names. Throws InputError, with the column, on anything else.
+  [[nodiscard]] Expr parse(std::string_view expression) const;
+
   /// A hash of the mathematics and the reference. Names, comments and layout do not enter.
   [[nodiscard]] std::string hash() const;
 };
-
-/// Reads a problem file and makes the checks of `checks.hpp`. `overrides` replace declared parameters.
-Case load_case(const TextFile& file, const Parameters& overrides = {});
-/// The same, for a built-in name or a path.
-Case load_case(const std::string& name, const Parameters& overrides = {});
 
 }  // namespace pdetrial::problems

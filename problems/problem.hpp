@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "problems/domain.hpp"
-#include "problems/expression.hpp"
+#include "problems/geometry/domain.hpp"
+#include "problems/symbolic/expression.hpp"
 
 namespace pdetrial::problems {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "problems/analysis.hpp"
-#include "problems/calculus.hpp"
 #include "problems/scales.hpp"
+#include "problems/symbolic/calculus.hpp"
 
 namespace pdetrial::problems {
 namespace {

@@ -5,9 +5,10 @@
 #include <numbers>
 
 #include "problems/analysis.hpp"
-#include "problems/calculus.hpp"
 #include "problems/features/cell_rules.hpp"
 #include "problems/features/spectrum.hpp"
+#include "problems/geometry/region.hpp"
+#include "problems/symbolic/calculus.hpp"
 
 namespace pdetrial::problems {
 namespace {
@@ -65,8 +66,7 @@ Sampled sampled(const Expr& relation, const Region& region, const std::vector<Ex
     return (cell.widths() > 0 && cell.shares_of(region.box()) < 5.0 / count).any();
   };
   if (features.joints.empty() && features.extended.empty() && std::ranges::none_of(features.cells, is_small)) {
-    return with_rule(expand(relation), region.side() == Region::inside ? interior_rule(domain, count)
-                                                                       : side_rule(domain, region.side(), count));
+    return with_rule(expand(relation), rule(region, {.per_axis = count}));
   }
   const CellRules rules(region, std::move(features));
   const bool is_small_space = (region.box().widths() > 0).count() <= 2;
@@ -175,7 +175,7 @@ double Scales::effective_load(const Problem& problem, const Sampled& equation, i
     for (const auto& [derivative, term] : terms) largest = std::max(largest, term * half_waves(derivative).prod());
     return largest;
   };
-  const double volume = interior_rule(problem.domain, 8).weights.sum();
+  const double volume = rule(Region(problem.domain), {.per_axis = 8}).weights.sum();
   double response = 0;
   double share_left = 1;
   for (const auto& [half_waves, share] :

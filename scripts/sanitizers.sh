@@ -38,7 +38,7 @@ seed_corpus() {
   local file line number=0
   case $1 in
   problem) cp "$root"/problems/catalog/*.toml "$root"/tests/cases/*/*.toml "$2" ;;
-  study) for file in "$root"/harness/studies/*.toml; do tr -d "/\\\\" <"$file" >"$2/${file##*/}"; done ;;
+  study) for file in "$root"/harness/studies/catalog/*.toml; do tr -d "/\\\\" <"$file" >"$2/${file##*/}"; done ;;
   record) cp "$root"/tests/format-1/{study,runs/*}.json "$2" ;;
   esac
   while IFS= read -r line; do

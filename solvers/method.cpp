@@ -1,6 +1,6 @@
 #include "solvers/method.hpp"
 
-#include "problems/error.hpp"
+#include "core/error.hpp"
 
 namespace pdetrial::solvers {
 

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "core/error.hpp"
+#include "core/status.hpp"
 #include "problems/problem.hpp"
 #include "solvers/monitor.hpp"
 #include "solvers/options.hpp"
@@ -15,6 +17,10 @@
 /// The one contract between the harness and every method.
 namespace pdetrial::solvers {
 
+using pdetrial::PointCounts;
+using pdetrial::RunError;
+using pdetrial::Status;
+using pdetrial::Termination;
 using problems::Domain;
 using problems::Problem;
 
@@ -27,15 +33,6 @@ struct Task {
   /// The study's `extra`, as JSON text.
   std::string extra = "{}";
 };
-
-struct PointCounts {
-  long interior = 0;
-  long boundary = 0;
-  long initial = 0;
-};
-
-/// Why a method stopped. Whether its result is marked `unconverged` is for the scorer to say.
-enum class Termination : std::uint8_t { converged, budget, stalled };
 
 struct Outcome {
   std::shared_ptr<const Solution> solution;
@@ -56,18 +53,6 @@ struct Outcome {
   double imbalance = 0;
   /// Off the clock: starting a process and loading its libraries.
   double startup_seconds = 0;
-};
-
-enum class Status : std::uint8_t { ok, diverged, timeout, unsupported, failed };
-
-/// Ends a run without a solution.
-class RunError : public std::runtime_error {
- public:
-  RunError(Status status, const std::string& cause) : std::runtime_error(cause), status_(status) {}
-  [[nodiscard]] Status status() const { return status_; }
-
- private:
-  Status status_;
 };
 
 [[noreturn]] inline void unsupported(const std::string& reason) { throw RunError(Status::unsupported, reason); }

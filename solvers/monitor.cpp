@@ -1,5 +1,7 @@
 #include "solvers/monitor.hpp"
 
+#include "core/observer.hpp"
+
 namespace pdetrial::solvers {
 
 Monitor::Monitor(std::optional<double> max_seconds, Listeners listeners)
@@ -21,8 +23,13 @@ void Monitor::checkpoint(const Checkpoint& reached, const Solution& solution) co
   if (listeners_.checkpoint) listeners_.checkpoint(reached, seconds(), solution);
 }
 
+void Monitor::stop_if_cancelled() const {
+  if (listeners_.cancelled && listeners_.cancelled()) throw Cancelled();
+}
+
 void Monitor::progress(double fraction) {
   constexpr double interval = 0.25;
+  stop_if_cancelled();
   if (!listeners_.progress || seconds() < last_progress_ + interval) return;
   last_progress_ = seconds();
   off_clock([&] { listeners_.progress(fraction); });

@@ -18,12 +18,14 @@ struct Checkpoint {
 class Monitor {
  public:
   struct Listeners {
-    std::function<void(const Checkpoint&, double seconds, const Solution&)> checkpoint;
-    std::function<void(double fraction)> progress;
+    std::function<void(const Checkpoint&, double seconds, const Solution&)> checkpoint{};
+    std::function<void(double fraction)> progress{};
+    /// Whether the caller has asked for the run to be given up.
+    std::function<bool()> cancelled{};
   };
 
   /// Starts the clock.
-  explicit Monitor(std::optional<double> max_seconds = std::nullopt, Listeners listeners = {});
+  explicit Monitor(std::optional<double> max_seconds = std::nullopt, Listeners listeners = none());
 
   /// Seconds on the clock so far.
   [[nodiscard]] double seconds() const;
@@ -37,10 +39,15 @@ class Monitor {
   void off_clock(const std::function<void()>& action);
   /// Adds an entry to the history. Call it inside `off_clock`.
   void checkpoint(const Checkpoint& reached, const Solution& solution) const;
+  /// Reports the share of the work that is done. It calls `stop_if_cancelled`, so call it at every step.
   void progress(double fraction);
+  /// Throws Cancelled if the caller has asked for that.
+  void stop_if_cancelled() const;
 
  private:
   using Clock = std::chrono::steady_clock;
+
+  static Listeners none() { return {}; }
 
   std::optional<double> max_seconds_;
   Listeners listeners_;

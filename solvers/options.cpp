@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "problems/error.hpp"
+#include "core/error.hpp"
 
 namespace pdetrial::solvers {
 namespace {
@@ -20,12 +20,6 @@ bool accepts(const Option& option, const Value& value) {
 }
 
 }  // namespace
-
-std::string to_string(const Value& value) {
-  if (const auto* number = std::get_if<double>(&value)) return fmt::format("{}", *number);
-  if (const auto* flag = std::get_if<bool>(&value)) return *flag ? "true" : "false";
-  return std::holds_alternative<std::string>(value) ? std::get<std::string>(value) : "";
-}
 
 Option Option::whole(std::string name, Value fallback, double lowest, double highest, std::string help) {
   return {std::move(name), std::move(help), std::move(fallback), Numbers::whole, lowest, highest};
@@ -85,6 +79,12 @@ bool Options::is(const std::string& name, const std::string& word) const {
 
 std::optional<double> Options::find(const std::string& name) const {
   return has(name) ? std::optional(number(name)) : std::nullopt;
+}
+
+Settings Options::values() const {
+  Settings set = values_;
+  std::erase_if(set, [](const auto& entry) { return !is_set(entry.second); });
+  return set;
 }
 
 void Options::suggest(const std::string& name, Value value) {

@@ -8,12 +8,13 @@
 #include <variant>
 #include <vector>
 
+#include "core/value.hpp"
+
 namespace pdetrial::solvers {
 
-/// Unset, a number, a word, or true or false.
-using Value = std::variant<std::monostate, double, std::string, bool>;
-
-std::string to_string(const Value& value);
+using pdetrial::Settings;
+using pdetrial::to_string;
+using pdetrial::Value;
 
 /// An option that a method declares.
 struct Option {
@@ -40,8 +41,6 @@ struct Option {
   [[nodiscard]] std::string accepted() const;
 };
 
-using Settings = std::map<std::string, Value>;
-
 /// The options in force for one run.
 class Options {
  public:
@@ -58,7 +57,8 @@ class Options {
   }
   [[nodiscard]] bool flag(const std::string& name) const { return std::get<bool>(values_.at(name)); }
   [[nodiscard]] std::optional<double> find(const std::string& name) const;
-  [[nodiscard]] const Settings& values() const { return values_; }
+  /// Those that are set.
+  [[nodiscard]] Settings values() const;
 
   /// Sets an option that is still unset.
   void suggest(const std::string& name, Value value);

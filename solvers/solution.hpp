@@ -3,7 +3,7 @@
 #include <nlohmann/json_fwd.hpp>
 #include <vector>
 
-#include "problems/program.hpp"
+#include "problems/symbolic/program.hpp"
 
 namespace pdetrial::solvers {
 
@@ -22,9 +22,12 @@ class Solution {
  public:
   virtual ~Solution() = default;
 
-  /// A row for each point and a column for each jet (`Expr::jet`), none of an order above `max_order`.
+  /// A row for each point and a column for each jet (`Expr::jet`), none of an order above `max_order_in_cells`.
   [[nodiscard]] virtual Matrix evaluate(const Matrix& points, const std::vector<Expr>& jets) const = 0;
   [[nodiscard]] virtual int max_order() const = 0;
+  /// The highest order that `evaluate` gives cell by cell. Above `max_order`, such derivatives leave out the kinks
+  /// between cells, so they serve for a stress but not for a residual.
+  [[nodiscard]] virtual int max_order_in_cells() const { return max_order(); }
   /// One for each unknown where conditions are built in; otherwise none.
   [[nodiscard]] virtual std::vector<BuiltIn> built_in() const { return {}; }
   /// Everything that `Method::load` needs, beside the problem.

@@ -4,8 +4,8 @@
 #include <map>
 #include <span>
 
-#include "problems/calculus.hpp"
-#include "problems/error.hpp"
+#include "core/error.hpp"
+#include "problems/symbolic/calculus.hpp"
 
 namespace pdetrial::solvers {
 namespace {
@@ -14,12 +14,19 @@ using problems::Op;
 
 // Stored solutions hold these names, so they never change.
 const std::map<Op, std::string> op_names{
-    {Op::constant, "number"}, {Op::axis, "axis"},   {Op::slot, "slot"}, {Op::add, "+"},       {Op::subtract, "-"},
-    {Op::multiply, "*"},      {Op::divide, "/"},    {Op::power, "^"},   {Op::atan2, "atan2"}, {Op::sin, "sin"},
-    {Op::cos, "cos"},         {Op::tan, "tan"},     {Op::asin, "asin"}, {Op::acos, "acos"},   {Op::atan, "atan"},
-    {Op::sinh, "sinh"},       {Op::cosh, "cosh"},   {Op::tanh, "tanh"}, {Op::exp, "exp"},     {Op::log, "log"},
-    {Op::sqrt, "sqrt"},       {Op::erf, "erf"},     {Op::abs, "abs"},   {Op::jet, "jet"},     {Op::diff, "diff"},
-    {Op::less, "<"},          {Op::select, "where"}};
+    {Op::constant, "number"}, {Op::axis, "axis"},  {Op::add, "+"},       {Op::subtract, "-"}, {Op::multiply, "*"},
+    {Op::divide, "/"},        {Op::power, "^"},    {Op::atan2, "atan2"}, {Op::sin, "sin"},    {Op::cos, "cos"},
+    {Op::tan, "tan"},         {Op::asin, "asin"},  {Op::acos, "acos"},   {Op::atan, "atan"},  {Op::sinh, "sinh"},
+    {Op::cosh, "cosh"},       {Op::tanh, "tanh"},  {Op::exp, "exp"},     {Op::log, "log"},    {Op::sqrt, "sqrt"},
+    {Op::erf, "erf"},         {Op::abs, "abs"},    {Op::jet, "jet"},     {Op::diff, "diff"},  {Op::less, "<"},
+    {Op::select, "where"},    {Op::field, "field"}};
+
+std::size_t number_of(const std::shared_ptr<const problems::Field>& field, Fields* fields) {
+  if (fields == nullptr) throw std::logic_error("an expression with a tabulated field is saved without its table");
+  const std::size_t number = std::ranges::find(*fields, field) - fields->begin();
+  if (number == fields->size()) fields->push_back(field);
+  return number;
+}
 
 }  // namespace
 
@@ -41,11 +48,12 @@ Matrix load_matrix(const Json& saved) {
   return matrix;
 }
 
-Json save_expression(const Expr& expression) {
+Json save_expression(const Expr& expression, Fields* fields) {
   Json nodes = Json::array();
   std::map<Expr, std::size_t> place;
   problems::for_each_node({expression}, [&](const Expr& e) {
     Json node{op_names.at(e.op()), e.is_constant() ? e.value() : e.index()};
+    if (e.op() == Op::field) node[1] = number_of(e.data(), fields);
     for (const Expr& operand : e.operands()) node.push_back(place.at(operand));
     for (const int axis : e.derivative()) node.push_back(axis);
     place[e] = nodes.size();
@@ -67,7 +75,7 @@ Expr load_expression(const Json& saved) {
     } else if (entry->first == Op::constant) {
       nodes.emplace_back(node.at(1).get<double>());
     } else {
-      nodes.push_back(entry->first == Op::axis ? Expr::axis(node.at(1)) : Expr::slot(node.at(1)));
+      nodes.push_back(Expr::axis(node.at(1)));
     }
   }
   return nodes.at(nodes.size() - 1);

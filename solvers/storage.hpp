@@ -11,10 +11,12 @@ namespace pdetrial::solvers {
 Json save_matrix(const Matrix& matrix);
 Matrix load_matrix(const Json& saved);
 
-/// The nodes of an expression with no field, operands first, each as [name, number, operands...]. A jet has the axes of
-/// its derivative in place of operands.
-Json save_expression(const Expr& expression);
-/// Of an expression in axes and slots.
+using Fields = std::vector<std::shared_ptr<const problems::Field>>;
+
+/// The nodes of an expression, operands first, each as [name, number, operands..., the axes of its derivative...].
+/// A field's number is its place in `fields`, to which it is added if it is new.
+Json save_expression(const Expr& expression, Fields* fields = nullptr);
+/// Of an expression in the axes alone, with no field.
 Expr load_expression(const Json& saved);
 
 }  // namespace pdetrial::solvers

@@ -26,3 +26,8 @@ if(PDETRIAL_SANITIZER STREQUAL thread)
   add_executable(engine_tests neural/engine_test.cpp)
   target_link_libraries(engine_tests PRIVATE neural Catch2::Catch2WithMain $<LINK_LIBRARY:WHOLE_ARCHIVE,${archer}>)
 endif()
+
+if(TARGET _library)
+  add_test(NAME "the Python module and the helper for methods" COMMAND pdetrial python -m pytest --quiet -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/python)
+  set_tests_properties("the Python module and the helper for methods" PROPERTIES ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache TIMEOUT 1800)
+endif()

@@ -1,7 +1,7 @@
 // Prints problems/catalog/burgers.csv.
 #include <fmt/format.h>
 
-#include "problems/quadrature.hpp"
+#include "problems/geometry/quadrature.hpp"
 #include "tools/cole_hopf.hpp"
 
 int main() {  // NOLINT(bugprone-exception-escape)

@@ -8,9 +8,11 @@
 #include <span>
 #include <sstream>
 
+#include "core/error.hpp"
 #include "harness/executors/local.hpp"
-#include "harness/process.hpp"
-#include "problems/error.hpp"
+#include "harness/executors/messages.hpp"
+#include "harness/host/installation.hpp"
+#include "harness/host/process.hpp"
 
 namespace pdetrial::harness {
 namespace {
@@ -56,9 +58,7 @@ std::vector<fs::path> array_folders(const results::Store& store) {
   return folders;
 }
 
-std::string text_or_nothing(const fs::path& file) {
-  return fs::exists(file) ? problems::TextFile::read(file).text : "";
-}
+std::string text_or_nothing(const fs::path& file) { return fs::exists(file) ? TextFile::read(file).text : ""; }
 
 /// Slurm forgets a job within minutes of its end. Its last words in the task's output remain.
 std::string how_it_ended(const fs::path& task_file, const Queue& queue) {
@@ -76,8 +76,8 @@ std::string how_it_ended(const fs::path& task_file, const Queue& queue) {
 
 std::vector<Request> read_task(const fs::path& task_file) {
   std::vector<Request> requests;
-  std::istringstream lines(problems::TextFile::read(task_file).text);
-  for (std::string line; std::getline(lines, line);) requests.push_back(Json::parse(line));
+  std::istringstream lines(TextFile::read(task_file).text);
+  for (std::string line; std::getline(lines, line);) requests.push_back(request_in(line));
   return requests;
 }
 
@@ -96,19 +96,19 @@ std::size_t array_limit() {
 }
 
 void submit_array(const std::vector<Request>& requests, std::span<const std::vector<std::size_t>> tasks,
-                  const results::Store& store, const Json& settings) {
+                  const results::Store& store, const SlurmSettings& settings, const Observer& observer) {
   std::random_device random;
   const std::string name = fmt::format("pdetrial-{:08x}{:08x}", random(), random());
   const fs::path folder = fs::absolute(store.folder()) / "slurm" / name;
   for (std::size_t task = 0; task < tasks.size(); ++task) {
     std::string lines;
-    for (const std::size_t i : tasks[task]) lines += results::dump(requests[i]) + "\n";
-    results::write_file(folder / fmt::format("{}.jsonl", task), lines);
+    for (const std::size_t i : tasks[task]) lines += to_line(requests[i]) + "\n";
+    write_file(folder / fmt::format("{}.jsonl", task), lines);
   }
-  if (!chosen_clusters().empty()) results::write_file(folder / "clusters", chosen_clusters());
-  results::write_file(folder / "task.sh",
-                      fmt::format("#!/bin/sh\nexec {} task . \"$SLURM_ARRAY_TASK_ID\"\n", shell_word(program_path())));
-  const std::string throttle = settings.contains("max_running") ? "%" + results::text_of(settings["max_running"]) : "";
+  if (!chosen_clusters().empty()) write_file(folder / "clusters", chosen_clusters());
+  write_file(folder / "task.sh",
+             fmt::format("#!/bin/sh\nexec {} task . \"$SLURM_ARRAY_TASK_ID\"\n", shell_word(program_path())));
+  const std::string throttle = settings.max_running.empty() ? "" : "%" + settings.max_running;
   Command command{"sbatch",
                   "--parsable",
                   "--job-name=" + name,
@@ -118,16 +118,15 @@ void submit_array(const std::vector<Request>& requests, std::span<const std::vec
                   "--chdir=" + folder.string(),
                   "--output=%a.out",
                   "--open-mode=append"};
-  for (const auto& [key, flag] : {std::pair("partition", "partition"),
-                                  {"account", "account"},
-                                  {"qos", "qos"},
-                                  {"time", "time"},
-                                  {"memory", "mem"},
-                                  {"cpus", "cpus-per-task"}}) {
-    if (settings.contains(key)) command.push_back(fmt::format("--{}={}", flag, results::text_of(settings[key])));
+  for (const auto& [flag, value] : {std::pair("partition", settings.partition),
+                                    {"account", settings.account},
+                                    {"qos", settings.qos},
+                                    {"time", settings.time},
+                                    {"mem", settings.memory},
+                                    {"cpus-per-task", settings.cpus}}) {
+    if (!value.empty()) command.push_back(fmt::format("--{}={}", flag, value));
   }
-  if (settings.contains("gpus") && settings["gpus"] != 0)
-    command.push_back("--gres=gpu:" + results::text_of(settings["gpus"]));
+  if (!settings.gpus.empty() && settings.gpus != "0") command.push_back("--gres=gpu:" + settings.gpus);
   command.push_back(folder / "task.sh");
   std::string answer;
   try {
@@ -136,7 +135,7 @@ void submit_array(const std::vector<Request>& requests, std::span<const std::vec
     fs::remove_all(folder);
     throw;
   }
-  fmt::print(stderr, "Submitted job {} with {} task(s)\n", answer.substr(0, answer.find_first_of(";\n")), tasks.size());
+  observer.say("Submitted job {} with {} task(s)", answer.substr(0, answer.find_first_of(";\n")), tasks.size());
 }
 
 }  // namespace
@@ -152,15 +151,16 @@ double slurm_seconds(const std::string& time) {
                                               : 60 * part(2) + part(3);
 }
 
-std::vector<std::vector<std::size_t>> pack(const std::vector<Request>& requests, const Json& settings) {
-  const double limit =
-      settings.contains("time") ? slurm_seconds(results::text_of(settings["time"])) : 0;  // 0 is no limit
-  const auto count = results::number(settings, "runs_per_task");
-  const double capacity = count ? *count : limit > 0 ? std::min(600.0, limit / 4) : 600;
+std::vector<std::vector<std::size_t>> pack(const std::vector<Request>& requests, const SlurmSettings& settings) {
+  constexpr double usual_seconds = 600;
+  const double limit = settings.time.empty() ? 0 : slurm_seconds(settings.time);
+  const double seconds = limit > 0 ? std::min(usual_seconds, limit / 4) : usual_seconds;
+  const std::optional<int> count = settings.runs_per_task;
+  const double capacity = count ? *count : seconds;
   std::vector<std::vector<std::size_t>> tasks;
   double load = 0;
   for (std::size_t i = 0; i < requests.size(); ++i) {
-    const double cost = count ? 1 : requests[i].repeats * expected_seconds(requests[i].record);
+    const double cost = count ? 1 : requests[i].repeats * expected_seconds(requests[i].plan);
     if (tasks.empty() || load + cost > capacity) {
       tasks.emplace_back();
       load = 0;
@@ -192,7 +192,7 @@ Queue read_queue(const results::Store& store) {
       if (final_states.contains(state)) {
         queue.ended[task_file] = state;
       } else {
-        for (const Request& request : read_task(task_file)) queue.runs.insert(request.id());
+        for (const Request& request : read_task(task_file)) queue.runs.insert(request.plan.id);
       }
     }
   }
@@ -202,13 +202,13 @@ Queue read_queue(const results::Store& store) {
 std::vector<std::string> causes_of_loss(const std::vector<Request>& lost, const Queue& queue,
                                         const results::Store& store) {
   std::set<std::string> unexplained;
-  for (const Request& request : lost) unexplained.insert(request.id());
+  for (const Request& request : lost) unexplained.insert(request.plan.id);
   std::vector<std::string> causes;
   for (const fs::path& folder : array_folders(store)) {
     for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(folder), {})) {
       if (unexplained.empty() || file.extension() != ".jsonl") continue;
       std::size_t held = 0;
-      for (const Request& request : read_task(file)) held += unexplained.erase(request.id());
+      for (const Request& request : read_task(file)) held += unexplained.erase(request.plan.id);
       if (held == 0) continue;
       causes.push_back(fmt::format("{} run(s) were lost: task {} of {} {}", held, file.stem().string(),
                                    folder.filename().string(), how_it_ended(file, queue)));
@@ -217,13 +217,14 @@ std::vector<std::string> causes_of_loss(const std::vector<Request>& lost, const 
   return causes;
 }
 
-std::size_t submit(const std::vector<Request>& requests, const results::Store& store, const Json& settings) {
+std::size_t submit(const std::vector<Request>& requests, const results::Store& store, const SlurmSettings& settings,
+                   const Observer& observer) {
   const auto tasks = pack(requests, settings);
   std::size_t largest = tasks.empty() ? 1 : array_limit();
   for (std::size_t first = 0; first < tasks.size();) {
     const std::size_t count = std::min(largest, tasks.size() - first);
     try {
-      submit_array(requests, std::span(tasks).subspan(first, count), store, settings);
+      submit_array(requests, std::span(tasks).subspan(first, count), store, settings, observer);
       first += count;
     } catch (const QueueFull&) {
       // Each task counts as a job, and an array that does not fit is turned down whole.
@@ -234,17 +235,17 @@ std::size_t submit(const std::vector<Request>& requests, const results::Store& s
   return requests.size();
 }
 
-void run_task(const fs::path& array_folder, const std::string& task) {
+void run_task(const fs::path& array_folder, const std::string& task, const Observer& observer) {
   const results::Store store(fs::canonical(array_folder).parent_path().parent_path());
   std::vector<Request> requests = read_task(array_folder / (task + ".jsonl"));
-  std::erase_if(requests, [&](const Request& request) { return fs::exists(store.record_path(request.id())); });
+  std::erase_if(requests, [&](const Request& request) { return fs::exists(store.record_path(request.plan.id)); });
   for (const Request& request : requests) {
     // Code that changed while the task waited would store its results under the old id.
-    const Json& source = request.record.at("source");
-    if (is_built_in(source) && find_method(source.at("name")) != source)
+    const results::MethodSource& source = request.plan.source;
+    if (source.is_built_in() && find_method(source.name).source() != source)
       throw InputError("pdetrial was rebuilt after this task was submitted; run the study again");
   }
-  run_locally(requests, store, 1);
+  run_locally(requests, store, 1, observer);
 }
 
 }  // namespace pdetrial::harness

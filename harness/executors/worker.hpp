@@ -1,33 +1,35 @@
 #pragma once
 
-#include "harness/process.hpp"
-#include "harness/request.hpp"
+#include "harness/host/process.hpp"
+#include "harness/runs/request.hpp"
 
 namespace pdetrial::harness {
 
-/// The body of a worker process: a request on each line of standard input, its record on standard output, and all
-/// prints in `log`. It leads its own process group, and kills that group when its input closes.
-[[noreturn]] void serve(const fs::path& log);
-
-/// The other end: a worker process that stays alive between runs, and is started again after a crash.
+/// A process, `pdetrial worker`, that does runs and is held to their limits. It stays alive between runs, and is
+/// started again after a crash. It leads its own process group, which ends with it.
 class Worker {
  public:
-  /// `log` is a file of its own, on the file system of the requests' folder.
-  explicit Worker(fs::path log) : log_(std::move(log)) {}
+  /// `folder` is the output folder of its requests.
+  explicit Worker(const fs::path& folder);
   ~Worker();
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
 
-  /// A crash, or passing the time or memory limit, gives a record too. Nothing where the run was interrupted.
-  /// What the run printed goes to its log in the request's folder or, with no folder, to standard error.
-  std::optional<Json> run(const Request& request, const std::function<void(double)>& progress = {});
+  /// A crash, or passing the time or memory limit, gives a record too. What the run printed goes to its log. Nothing
+  /// where the run was interrupted, by the observer or by a signal to the worker.
+  std::optional<results::Record> run(const Request& request, const Observer& observer);
 
  private:
-  std::optional<Json> await(const Request& request, const std::function<void(double)>& progress);
-  void keep_log(const Request& request, Json& record) const;
+  std::optional<results::Record> await(const Request& request, const Observer& observer);
+  /// Of a worker that has ended by itself.
+  std::optional<results::Record> record_of_crash(const Request& request);
+  /// Kills a run that has passed a limit, and gives its record.
+  std::optional<results::Record> enforce_limits(const Request& request, double seconds, double scorer_megabytes);
+  void keep_log(results::Record& record) const;
   /// Returns the worker's exit status.
   int stop();
 
+  fs::path folder_;
   fs::path log_;
   std::optional<Process> process_;
 };

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "harness/scoring/yardsticks.hpp"
+#include "problems/geometry/region.hpp"
 
 namespace pdetrial::harness {
 namespace {
@@ -48,8 +49,8 @@ Matrix boundary_points(const Domain& domain) {
   std::vector<Rule> rules;
   for (int side = 0; side < std::ssize(domain.sides); ++side) {
     const bool is_one_of_many = domain.sides.size() > 12 && !domain.is_initial(side);
-    rules.push_back(side_rule(domain, side, is_one_of_many ? 5 : std::array{2, 49, 13, 6}.at(domain.dimension() - 1),
-                              problems::uniform));
+    const problems::Budget budget{.points = 175, .per_axis = is_one_of_many ? 5 : 49, .line = problems::uniform};
+    rules.push_back(rule(problems::Region(domain, side), budget));
     if (!domain.is_initial(side)) continue;
     Rule at_the_end = rules.back();
     at_the_end.points.rightCols(1).setConstant(domain.axes.back().upper);
@@ -205,8 +206,7 @@ Values Answer::difference_from(const Values& solution) const {
   });
 }
 
-std::optional<results::ErrorNorms> Answer::norms_from(int unknown, double mean_square, double uncertainty,
-                                                      double max) const {
+std::optional<Norms> Answer::norms_from(int unknown, double mean_square, double uncertainty, double max) const {
   const Measure& measure = measures_[unknown];
   if (measure.is_unbounded) return std::nullopt;
   const double rms = std::sqrt(mean_square);
@@ -219,13 +219,13 @@ std::optional<results::ErrorNorms> Answer::norms_from(int unknown, double mean_s
   const double greatest = (rms + from_integral + measure.own_error) / least_size;
   const bool is_bounded = rules_.features().complete && measure.own_error < measure.size();
   const bool has_weights = !subject_.reference || subject_.reference->weights.size() > 0;
-  return results::ErrorNorms{.l2 = has_weights ? std::optional(rms * std::sqrt(volume_)) : std::nullopt,
-                             .relative_l2 = relative,
-                             .uncertainty = is_bounded ? greatest - relative : no_bound,
-                             .rms = rms,
-                             .max = max,
-                             .reference_rms = measure.rms,
-                             .scale = measure.scale};
+  return Norms{.l2 = has_weights ? std::optional(rms * std::sqrt(volume_)) : std::nullopt,
+               .relative_l2 = relative,
+               .uncertainty = is_bounded ? greatest - relative : no_bound,
+               .rms = rms,
+               .max = max,
+               .reference_rms = measure.rms,
+               .scale = measure.scale};
 }
 
 Answer::Errors Answer::rough_errors_of(const Values& solution) const {

@@ -14,6 +14,18 @@ using Values = std::function<Matrix(const Matrix& points)>;
 /// The answer as its source gives it; nothing where there is none, or only at the points of a file.
 std::optional<Matrix> answer_at(const problems::Case& subject, const Preparation& preparation, const Matrix& points);
 
+/// One unknown's error. `results::ErrorNorms` says what each is.
+struct Norms {
+  /// Nothing where the reference's points have no weights.
+  std::optional<double> l2;
+  double relative_l2;
+  double uncertainty;
+  double rms;
+  double max;
+  double reference_rms;
+  std::optional<double> scale;
+};
+
 /// A case's exact solution, reference file or computed reference, and the norms of an error against it.
 class Answer {
  public:
@@ -29,7 +41,7 @@ class Answer {
   [[nodiscard]] const problems::Rule& rule() const { return rule_; }
 
   /// By unknown; nothing for one with no finite norm.
-  using Errors = std::vector<std::optional<results::ErrorNorms>>;
+  using Errors = std::vector<std::optional<Norms>>;
   /// Integrates the squared error until two rules agree.
   [[nodiscard]] Errors errors_of(const Values& solution) const;
   /// On the short rule alone, and with no uncertainty from it.
@@ -57,8 +69,7 @@ class Answer {
   void use_file();
   [[nodiscard]] Values centred(Values values) const;
   [[nodiscard]] Matrix centred_on_table(Matrix values) const;
-  [[nodiscard]] std::optional<results::ErrorNorms> norms_from(int unknown, double mean_square, double uncertainty,
-                                                              double max) const;
+  [[nodiscard]] std::optional<Norms> norms_from(int unknown, double mean_square, double uncertainty, double max) const;
 
   const problems::Case& subject_;
   const problems::Domain& domain_;

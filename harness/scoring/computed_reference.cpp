@@ -99,22 +99,22 @@ void hold_against(const Problem& problem, ComputedReference& better, const Compu
 
 }  // namespace
 
-std::optional<ComputedReference> compute_reference(const Problem& problem) {
+std::optional<ComputedReference> compute_reference(const Problem& problem, const Observer& observer) {
   const bool differences_first = has_shocks(problem);
   std::optional<ComputedReference> best =
-      climb(problem, differences_first ? differences_for(problem) : elements_for(problem));
+      climb(problem, differences_first ? differences_for(problem) : elements_for(problem), observer);
   if (!problem.domain.has_time() && (!best || best->error() >= 1)) {
     // Tiny cells can make a poorly conditioned problem singular.
     Scheme plain = elements_for(problem);
     plain.grading.at_sides = plain.grading.at_joints = 1;
-    if (auto retried = climb(problem, plain); retried && (!best || retried->error() < best->error()))
+    if (auto retried = climb(problem, plain, observer); retried && (!best || retried->error() < best->error()))
       best = std::move(retried);
   }
   const bool has_no_viscosity = differences_first && space_order(problem) == 1;
   if (!problem.domain.is_box() || (best && (best->error() < doubtful_error || has_no_viscosity))) return best;
   if (best && std::isinf(nodes_needed(problem, Grading()).in_space)) return best;  // no grid can show that it sees all
   std::optional<ComputedReference> second =
-      climb(problem, differences_first ? elements_for(problem) : differences_for(problem));
+      climb(problem, differences_first ? elements_for(problem) : differences_for(problem), observer);
   if (!best || (second && second->error() < best->error())) std::swap(best, second);
   if (second) hold_against(problem, *best, *second);
   return best;

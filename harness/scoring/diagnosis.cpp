@@ -6,9 +6,10 @@
 #include "fem/fem.hpp"
 #include "harness/scoring/resolution.hpp"
 #include "problems/analysis.hpp"
-#include "problems/calculus.hpp"
-#include "problems/field.hpp"
+#include "problems/geometry/region.hpp"
 #include "problems/scales.hpp"
+#include "problems/symbolic/calculus.hpp"
+#include "problems/symbolic/field.hpp"
 #include "solvers/numerics/nodal_solution.hpp"
 #include "solvers/numerics/structure.hpp"
 
@@ -24,10 +25,11 @@ using problems::Problem;
 
 /// Null where the elements do not apply, or fail.
 std::shared_ptr<const NodalSolution> solve(const Problem& problem, const solvers::Settings& settings,
+                                           const Observer& observer,
                                            const std::optional<numerics::Grading>& grading = std::nullopt) {
   const auto method = fem::make_method(grading);
   const solvers::Task task{problem, solvers::Options(method->info().options, settings)};
-  solvers::Monitor monitor;
+  solvers::Monitor monitor(std::nullopt, {.cancelled = observer.wants_to_stop});
   try {
     method->require_support(problem, task.options);
     return std::dynamic_pointer_cast<const NodalSolution>(method->solve(task, monitor).solution);
@@ -100,9 +102,8 @@ std::optional<Problem> evolving(const Problem& steady, const std::vector<Expr>& 
   Problem problem = steady;
   Domain& domain = problem.domain;
   const int time = domain.dimension();
-  const Matrix inside = interior_rule(domain, 4).points;
-  domain.axes.push_back({.name = "t"});
-  domain.sides.push_back({.name = "initial", .shape = problems::Plane{.axis = time, .upper = false}});
+  const Matrix inside = rule(problems::Region(domain), {.per_axis = 4}).points;
+  domain.add_time(0, 1);
   double slowest = HUGE_VAL;
   for (int unknown = 0; unknown < problem.unknown_count(); ++unknown) {
     if (numerics::is_multiplier(steady, unknown)) continue;
@@ -120,13 +121,13 @@ std::optional<Problem> evolving(const Problem& steady, const std::vector<Expr>& 
 }
 
 /// Steps grow with the time, so that each rate of growth has its turn.
-std::shared_ptr<const NodalSolution> evolve(const std::optional<Problem>& problem) {
+std::shared_ptr<const NodalSolution> evolve(const std::optional<Problem>& problem, const Observer& observer) {
   if (!problem) return nullptr;
   const int dimension = problem->domain.space_dimension();
   const numerics::Grading grading{.pieces = 4, .at_start = 1e-9, .follows_features = dimension == 1};
   return solve(*problem,
                {{"grid", std::array{129.0, 17.0, 5.0}.at(dimension - 1)}, {"time_steps", 32.0}, {"degree", 3.0}},
-               grading);
+               observer, grading);
 }
 
 /// An unknown at the final time, as a table.
@@ -150,7 +151,7 @@ Expr tabulated(const NodalSolution& solution, const Domain& domain, int unknown,
 
 }  // namespace
 
-bool is_resonant(const Problem& problem) {
+bool is_resonant(const Problem& problem, const Observer& observer) {
   const Domain& domain = problem.domain;
   if (domain.has_time() || !is_linear(problem)) return false;
   const std::vector<Expr> zero(problem.unknown_count());
@@ -177,9 +178,9 @@ bool is_resonant(const Problem& problem) {
   double before = 0;
   while (problem.unknown_count() * std::pow(cells * degree + 1, domain.dimension()) <= most_nodes) {
     const solvers::Settings settings{{"grid", cells + 1}, {"degree", degree}};
-    const auto off_tune = solve(neighbour, settings);
+    const auto off_tune = solve(neighbour, settings, observer);
     if (!off_tune) return false;
-    const auto in_tune = solve(probe, settings);
+    const auto in_tune = solve(probe, settings, observer);
     const double gain = in_tune ? in_tune->levels().values.norm() / off_tune->levels().values.norm() : HUGE_VAL;
     if (gain > 1e6) return true;
     if (gain < 3 || std::abs(gain - before) < 0.1 * gain) return false;
@@ -189,7 +190,7 @@ bool is_resonant(const Problem& problem) {
   return false;
 }
 
-std::optional<UnstableRoot> unstable_trivial_root(const Problem& problem) {
+std::optional<UnstableRoot> unstable_trivial_root(const Problem& problem, const Observer& observer) {
   constexpr double clear_growth = 100;
   const Domain& domain = problem.domain;
   if (domain.has_time() || is_linear(problem)) return std::nullopt;
@@ -208,7 +209,7 @@ std::optional<UnstableRoot> unstable_trivial_root(const Problem& problem) {
     result.values.push_back(root[unknown].value());
   }
   const Problem linear = changed(problem, [&](const Expr& relation) { return linearised(relation, root); });
-  const auto small = evolve(evolving(linear, root, change));
+  const auto small = evolve(evolving(linear, root, change), observer);
   if (!small) return std::nullopt;
   const auto first_unknown = small->levels().values.topRows(small->space().count(0));
   if (!(first_unknown.cwiseAbs().maxCoeff() > clear_growth * first_unknown.col(0).cwiseAbs().maxCoeff()))
@@ -216,7 +217,7 @@ std::optional<UnstableRoot> unstable_trivial_root(const Problem& problem) {
 
   Problem scaled = problem;
   for (int unknown = 0; unknown < problem.unknown_count(); ++unknown) scaled.sizes[unknown] = scales.size(unknown);
-  if (const auto whole = evolve(evolving(scaled, root, disturbed))) {
+  if (const auto whole = evolve(evolving(scaled, root, disturbed), observer)) {
     for (int unknown = 0; unknown < problem.unknown_count(); ++unknown)
       result.settled[unknown] = tabulated(*whole, domain, unknown, result.values[unknown]);
   }

@@ -6,7 +6,7 @@
 
 #include "harness/scoring/yardsticks.hpp"
 #include "problems/analysis.hpp"
-#include "problems/calculus.hpp"
+#include "problems/symbolic/calculus.hpp"
 
 namespace pdetrial::harness {
 namespace {

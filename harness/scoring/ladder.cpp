@@ -52,9 +52,10 @@ struct Rung {
 
 class Ladder {
  public:
-  Ladder(const Problem& problem, const Scheme& scheme)
+  Ladder(const Problem& problem, const Scheme& scheme, const Observer& observer)
       : problem_(problem),
         scheme_(scheme),
+        observer_(observer),
         method_(scheme.method == "fem" ? fem::make_method(scheme.grading) : fdm::make_method(scheme.grading)),
         meter_(problem),
         needed_(nodes_needed(problem, scheme.grading)),
@@ -85,7 +86,7 @@ class Ladder {
                                {scheme_.method == "fem" ? "degree" : "order", static_cast<double>(scheme_.order)}};
     if (problem_.domain.has_time()) settings["time_steps"] = pieces * steps_per_piece(level[in_time]);
     solvers::Task task{problem_, solvers::Options(method_->info().options, settings)};
-    solvers::Monitor monitor;
+    solvers::Monitor monitor(std::nullopt, {.cancelled = observer_.wants_to_stop});
     try {
       method_->require_support(problem_, task.options);
       const solvers::Outcome outcome = method_->solve(task, monitor);
@@ -247,6 +248,7 @@ class Ladder {
 
   const Problem& problem_;
   const Scheme& scheme_;
+  const Observer& observer_;
   std::unique_ptr<solvers::Method> method_;
   DistanceMeter meter_;
   NodesNeeded needed_;
@@ -295,8 +297,8 @@ bool has_room(const Problem& problem, const Scheme& scheme) {
   return nodes <= scheme.most_nodes && nodes * steps <= scheme.most_values;
 }
 
-std::optional<ComputedReference> climb(const Problem& problem, const Scheme& scheme) {
-  return Ladder(problem, scheme).climb();
+std::optional<ComputedReference> climb(const Problem& problem, const Scheme& scheme, const Observer& observer) {
+  return Ladder(problem, scheme, observer).climb();
 }
 
 double remaining_error(const std::vector<double>& differences, double expected, double size) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "core/observer.hpp"
 #include "harness/scoring/distance.hpp"
 #include "solvers/method.hpp"
 #include "solvers/numerics/spacing.hpp"
@@ -54,7 +55,8 @@ bool has_room(const problems::Problem& problem, const Scheme& scheme);
 
 /// Halves cells and steps, whichever leaves the larger error, until rounding or the limits end it. Each is judged from
 /// its own differences, at the other's final size. Nothing where no grid could be solved.
-std::optional<ComputedReference> climb(const problems::Problem& problem, const Scheme& scheme);
+std::optional<ComputedReference> climb(const problems::Problem& problem, const Scheme& scheme,
+                                       const Observer& observer);
 
 /// A bound on what is left after the last of these differences between successive grids, by the sum of those to come.
 /// `expected` is the ratio between them for a smooth solution, and `size` the solution's. Infinite where they do not

@@ -4,13 +4,67 @@
 
 #include <algorithm>
 
-#include "harness/registry.hpp"
+#include "core/mapping.hpp"
+#include "harness/host/installation.hpp"
+#include "harness/methods/registry.hpp"
 #include "harness/scoring/computed_reference.hpp"
 #include "harness/scoring/diagnosis.hpp"
 #include "problems/analysis.hpp"
-#include "problems/calculus.hpp"
 #include "problems/checks/ill_posed.hpp"
-#include "results/disk.hpp"
+#include "problems/geometry/region.hpp"
+#include "problems/symbolic/calculus.hpp"
+
+namespace pdetrial {
+namespace {
+
+struct StoredReference {
+  std::string method;
+  std::string origin;
+  Json solution;
+  std::vector<harness::ComputedReference::Accuracy> accuracies;
+};
+
+struct StoredPreparation {
+  std::string defect{};
+  std::vector<double> unstable_root{};
+  std::optional<StoredReference> reference{};
+};
+
+}  // namespace
+
+/// An error may be infinite, which CBOR can hold, though JSON's text cannot.
+template <>
+struct Mapping<harness::ComputedReference::Accuracy> {
+  using Accuracy = harness::ComputedReference::Accuracy;
+
+  static Json write(const Accuracy& accuracy) {
+    return {accuracy.error, accuracy.size, accuracy.is_zero, accuracy.is_unbounded};
+  }
+  static void read(const Json& json, Accuracy& accuracy) {
+    accuracy = {json.at(0), json.at(1), json.at(2), json.at(3)};
+  }
+};
+
+template <>
+struct Mapping<StoredReference> {
+  static void fields(auto& reference, auto&& field) {
+    field("method", reference.method);
+    field("origin", reference.origin);
+    field("solution", reference.solution);
+    field("accuracies", reference.accuracies);
+  }
+};
+
+template <>
+struct Mapping<StoredPreparation> {
+  static void fields(auto& preparation, auto&& field) {
+    field("defect", preparation.defect);
+    field("unstable_root", preparation.unstable_root);
+    field("reference", preparation.reference);
+  }
+};
+
+}  // namespace pdetrial
 
 namespace pdetrial::harness {
 namespace {
@@ -25,26 +79,21 @@ fs::path file_in(const fs::path& folder, const Case& subject) {
   return folder / "references" / (digest(subject.hash() + code) + ".cbor");
 }
 
-Json to_json(const Preparation& preparation) {
-  Json saved{{"defect", preparation.defect}, {"unstable_root", preparation.unstable_root}};
-  if (const auto& reference = preparation.reference) {
-    saved.update(
-        {{"method", reference->method}, {"origin", reference->origin}, {"solution", reference->solution->save()}});
-    for (const auto& [error, size, is_zero, is_unbounded] : reference->accuracies)
-      saved["accuracies"].push_back({error, size, is_zero, is_unbounded});
-  }
-  return saved;
+Json packed(const Preparation& preparation) {
+  StoredPreparation stored{.defect = preparation.defect, .unstable_root = preparation.unstable_root};
+  if (const auto& reference = preparation.reference)
+    stored.reference = {reference->method, reference->origin, reference->solution->save(), reference->accuracies};
+  return json_of(stored);
 }
 
-Preparation from_json(const Json& saved, const Problem& problem) {
-  Preparation preparation{.defect = saved.at("defect"), .unstable_root = saved.at("unstable_root")};
-  if (!saved.contains("solution")) return preparation;
-  const auto solution = open_method(find_method(saved.at("method"))).load(problem, saved["solution"]);
-  ComputedReference& reference =
-      preparation.reference.emplace(std::dynamic_pointer_cast<const numerics::NodalSolution>(solution),
-                                    saved.at("method"), saved.at("origin"), std::vector<ComputedReference::Accuracy>());
-  for (const Json& entry : saved.at("accuracies"))
-    reference.accuracies.push_back({entry[0], entry[1], entry[2], entry[3]});
+Preparation unpacked(const Json& saved, const Problem& problem) {
+  const auto stored = from_json<StoredPreparation>(saved);
+  Preparation preparation{.defect = stored.defect, .unstable_root = stored.unstable_root};
+  if (!stored.reference) return preparation;
+  const auto& [method, origin, solution, accuracies] = *stored.reference;
+  const auto loaded = find_method(method).solver().load(problem, solution);
+  preparation.reference = {std::dynamic_pointer_cast<const numerics::NodalSolution>(loaded), method, origin,
+                           accuracies};
   return preparation;
 }
 
@@ -59,9 +108,10 @@ bool is_at(const ComputedReference& reference, const std::vector<double>& consta
 }
 
 /// Newton's method stays at a trivial root. The reference is the root that a disturbance leads to, or else in doubt.
-void leave_unstable_root(Problem problem, const UnstableRoot& root, ComputedReference& reference) {
+void leave_unstable_root(Problem problem, const UnstableRoot& root, ComputedReference& reference,
+                         const Observer& observer) {
   problem.guesses = root.settled;
-  auto other = root.settled.empty() ? std::nullopt : compute_reference(problem);
+  auto other = root.settled.empty() ? std::nullopt : compute_reference(problem, observer);
   if (other && !is_at(*other, root.values)) {
     reference = std::move(*other);
     return;
@@ -78,7 +128,7 @@ std::string defect_shown_by(const ComputedReference& reference, const Case& subj
         reference.imbalance);
   }
   for (const auto& [side, temperature] : subject.temperatures) {
-    const Matrix points = side_rule(problem.domain, side, 16).points;
+    const Matrix points = rule(problems::Region(problem.domain, side), {.per_axis = 16}).points;
     const std::vector<problems::Expr> jets = jets_of(temperature);
     const Vector values = evaluate(temperature, points, jets, reference.solution->evaluate(points, jets));
     if (values.minCoeff() >= -1e-3 * reference.accuracies[jets[0].index()].size) continue;
@@ -91,22 +141,22 @@ std::string defect_shown_by(const ComputedReference& reference, const Case& subj
   return "";
 }
 
-Preparation compute(const Case& subject) {
+Preparation compute(const Case& subject, const Observer& observer) {
   const Problem& problem = subject.problem;
-  if (is_resonant(problem)) {
+  if (is_resonant(problem, observer)) {
     return {.defect =
                 "the problem is at resonance: without its data it has a solution other than zero, so with them it has "
                 "none or "
                 "infinitely many. Move the coefficient off the eigenvalue"};
   }
   Preparation preparation;
-  const std::optional<UnstableRoot> root = unstable_trivial_root(problem);
+  const std::optional<UnstableRoot> root = unstable_trivial_root(problem, observer);
   if (root) preparation.unstable_root = root->values;
   if (has_own_answer(subject)) return preparation;
-  fmt::print(stderr, "{} has no exact solution; computing a reference\n", subject.name);
-  std::optional<ComputedReference>& reference = preparation.reference = compute_reference(problem);
+  observer.say("{} has no exact solution; computing a reference", subject.name);
+  std::optional<ComputedReference>& reference = preparation.reference = compute_reference(problem, observer);
   if (!reference) return preparation;
-  if (root && is_at(*reference, root->values)) leave_unstable_root(problem, *root, *reference);
+  if (root && is_at(*reference, root->values)) leave_unstable_root(problem, *root, *reference, observer);
   preparation.defect = defect_shown_by(*reference, subject);
   return preparation;
 }
@@ -115,24 +165,24 @@ Preparation compute(const Case& subject) {
 
 bool needs_solving(const Case& subject) { return !has_own_answer(subject) || !subject.problem.domain.has_time(); }
 
-Preparation preparation_of(const Case& subject, const fs::path& folder) {
+Preparation preparation_of(const Case& subject, const fs::path& folder, const Observer& observer) {
   if (!needs_solving(subject)) return {};
   const fs::path cached = file_in(cache_folder(), subject);
   for (const fs::path& file : {folder.empty() ? fs::path() : file_in(folder, subject), cached}) {
-    if (const auto saved = results::read_packed(file)) return from_json(*saved, subject.problem);
+    if (const auto saved = read_packed(file)) return unpacked(*saved, subject.problem);
   }
-  Preparation preparation = compute(subject);
+  Preparation preparation = compute(subject, observer);
   try {
-    results::write_packed(cached, to_json(preparation));
+    write_packed(cached, packed(preparation));
   } catch (const std::system_error& error) {
-    if (preparation.reference) fmt::print(stderr, "the reference is not cached: {}\n", error.what());
+    if (preparation.reference) observer.say("the reference is not cached: {}", error.what());
   }
   return preparation;
 }
 
-void prepare_in(const fs::path& folder, const Case& subject) {
-  if (!needs_solving(subject) || results::read_packed(file_in(folder, subject))) return;
-  results::write_packed(file_in(folder, subject), to_json(preparation_of(subject)));
+void prepare_in(const fs::path& folder, const Case& subject, const Observer& observer) {
+  if (!needs_solving(subject) || read_packed(file_in(folder, subject))) return;
+  write_packed(file_in(folder, subject), packed(preparation_of(subject, {}, observer)));
 }
 
 }  // namespace pdetrial::harness

@@ -21,9 +21,10 @@ struct Preparation {
 bool needs_solving(const problems::Case& subject);
 
 /// From an output folder, if one is given and has it; or else from the user's cache; or else it is computed and cached.
-Preparation preparation_of(const problems::Case& subject, const std::filesystem::path& folder = {});
+Preparation preparation_of(const problems::Case& subject, const std::filesystem::path& folder = {},
+                           const Observer& observer = {});
 
 /// Puts the preparation into an output folder, where workers and the nodes of a cluster find it.
-void prepare_in(const std::filesystem::path& folder, const problems::Case& subject);
+void prepare_in(const std::filesystem::path& folder, const problems::Case& subject, const Observer& observer);
 
 }  // namespace pdetrial::harness

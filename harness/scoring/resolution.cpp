@@ -4,8 +4,8 @@
 #include <numbers>
 
 #include "problems/analysis.hpp"
-#include "problems/calculus.hpp"
 #include "problems/scales.hpp"
+#include "problems/symbolic/calculus.hpp"
 #include "solvers/numerics/loads.hpp"
 
 namespace pdetrial::harness {
@@ -22,16 +22,12 @@ using std::numbers::pi;
 
 /// The points that two sides in space share.
 Matrix meeting_of(const Domain& domain, int one, int other) {
-  if (domain.is_box()) {
-    const problems::Plane& first = *domain.sides[one].plane();
-    if (first.axis == domain.sides[other].plane()->axis) return {};
-    const double position = domain.position(first);
-    return stretched(problems::gauss(4), Region(domain, other).box().with(first.axis, position, position)).points;
-  }
-  const std::vector<problems::Curve> curves = domain.outline();
-  const problems::Point2 end = point_on(curves[one], 1);
-  if (one == other || end != point_on(curves[other], 0)) return {};
-  return stretched(problems::gauss(4), Region(domain).box().with(0, end.x(), end.x()).with(1, end.y(), end.y())).points;
+  const std::optional<Box> in_space = domain.shape->meeting_of(one, other);
+  if (!in_space) return {};
+  Box box = domain.bounds();
+  box.lower.head(domain.space_dimension()) = in_space->lower;
+  box.upper.head(domain.space_dimension()) = in_space->upper;
+  return stretched(problems::gauss(4), box).points;
 }
 
 /// The length along an axis over which a solution may change wholly.

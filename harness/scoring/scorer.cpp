@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "problems/geometry/region.hpp"
+
 namespace pdetrial::harness {
 namespace {
 
-using results::CaveatKind;
-using results::ErrorNorms;
-using results::Scores;
+using results::Caveat;
 
 /// An error is `unresolved` unless it is within a tenth of the true one.
 constexpr double largest_share_in_doubt = 1.0 / 11;
@@ -28,9 +28,9 @@ std::optional<int> worst_of(const Answer::Errors& errors) {
 }
 
 /// Another unknown may truly be the worst, if it is less certain.
-ErrorNorms headline_of(const Answer::Errors& errors, int worst) {
-  ErrorNorms headline = *errors[worst];
-  for (const std::optional<ErrorNorms>& norms : errors) {
+Norms headline_of(const Answer::Errors& errors, int worst) {
+  Norms headline = *errors[worst];
+  for (const std::optional<Norms>& norms : errors) {
     if (norms)
       headline.uncertainty =
           std::max(headline.uncertainty, norms->relative_l2 + norms->uncertainty - headline.relative_l2);
@@ -38,42 +38,47 @@ ErrorNorms headline_of(const Answer::Errors& errors, int worst) {
   return headline;
 }
 
-void add_caveat(Scores& scores, CaveatKind kind, std::string reason = {}) {
+results::ErrorNorms as_stored(const Norms& norms) {
+  return {norms.l2,  norms.relative_l2, norms.uncertainty,   norms.rms * norms.rms,
+          norms.rms, norms.max,         norms.reference_rms, norms.scale};
+}
+
+void add_caveat(Scored& scores, Caveat kind, std::string reason = {}) {
   scores.caveats.push_back(kind);
   if (!reason.empty()) scores.reasons.push_back(std::move(reason));
 }
 
-void judge_convergence(const solvers::Outcome& outcome, Scores& scores) {
+void judge_convergence(const solvers::Outcome& outcome, Scored& scores) {
   const bool stalled = outcome.termination == solvers::Termination::stalled;
-  const std::optional<double> residual = scores.residuals.scaled;
+  const std::optional<double> residual = scores.residual.scaled;
   if (!residual || *residual <= (stalled ? largest_residual_at_a_stall : largest_converged_residual)) return;
-  add_caveat(scores, CaveatKind::unconverged,
+  add_caveat(scores, Caveat::unconverged,
              fmt::format("{}: the scaled residual is {:.1e} on points that training never saw",
                          stalled ? "stalled" : "not converged", *residual));
 }
 
-void judge_error(const solvers::Outcome& outcome, Scores& scores) {
+void judge_error(const solvers::Outcome& outcome, Scored& scores) {
   if (!scores.reference)
-    return add_caveat(scores, CaveatKind::unresolved, "no reference could be computed, so the error is not known");
-  for (const results::UnknownError& unknown : scores.errors) {
-    if (unknown.norms) continue;
-    scores.reasons.push_back(fmt::format("{} has no finite L2 norm, and is left out of the error", unknown.name));
-    if (std::ranges::count(scores.caveats, CaveatKind::unbounded) == 0) add_caveat(scores, CaveatKind::unbounded);
+    return add_caveat(scores, Caveat::unresolved, "no reference could be computed, so the error is not known");
+  for (const auto& [name, unknown] : *scores.errors) {
+    if (!unknown.unbounded) continue;
+    scores.reasons.push_back(fmt::format("{} has no finite L2 norm, and is left out of the error", name));
+    if (!scores.has(Caveat::unbounded)) add_caveat(scores, Caveat::unbounded);
   }
-  if (!scores.error) return;
-  const ErrorNorms& error = *scores.error;
-  if (error.uncertainty > std::max(largest_share_in_doubt * error.relative_l2, last_digits))
-    add_caveat(scores, CaveatKind::unresolved);
-  if (error.relative_l2 < rounding_margin * std::max(outcome.rounding.value_or(0), last_digits))
-    add_caveat(scores, CaveatKind::rounding,
+  if (!scores.error.relative_l2) return;
+  const double error = *scores.error.relative_l2;
+  if (scores.error.uncertainty > std::max(largest_share_in_doubt * error, last_digits))
+    add_caveat(scores, Caveat::unresolved);
+  if (error < rounding_margin * std::max(outcome.rounding.value_or(0), last_digits))
+    add_caveat(scores, Caveat::rounding,
                outcome.rounding ? "rounding dominates the error; a finer grid will not lower it" : "");
 }
 
 }  // namespace
 
-Scorer::Scorer(const problems::Case& subject, Preparation preparation)
+Scorer::Scorer(const problems::Case& subject, const Preparation& preparation)
     : subject_(subject),
-      preparation_(std::move(preparation)),
+      preparation_(preparation),
       answer_(subject, preparation_),
       residuals_(subject.problem, answer_.rule()) {
   const problems::Domain& domain = subject.problem.domain;
@@ -100,28 +105,31 @@ std::optional<double> Scorer::rough_error(const solvers::Solution& solution) con
   return worst ? std::optional(errors[*worst]->relative_l2) : std::nullopt;
 }
 
-void Scorer::add_errors(const Values& solution, int grid, Scores& scores) const {
+void Scorer::add_errors(const Values& solution, int grid, Scored& scores) const {
   constexpr double most_nodes = 5e6;
   const Answer::Errors errors = answer_.errors_of(solution);
+  scores.errors.emplace();
   double squared_error = 0;
   double squared_size = 0;
   for (std::size_t k = 0; k < errors.size(); ++k) {
-    scores.errors.push_back({subject_.problem.unknowns[k], errors[k]});
+    results::UnknownError& stored = (*scores.errors)[subject_.problem.unknowns[k]];
+    stored.unbounded = !errors[k];
     if (!errors[k]) continue;
+    stored = {as_stored(*errors[k])};
     squared_error += std::pow(errors[k]->rms, 2);
     squared_size += std::pow(errors[k]->reference_rms, 2);
   }
   const std::optional<int> worst = worst_of(errors);
   if (!worst) return;
-  scores.error = headline_of(errors, *worst);
-  if (squared_size > 0) scores.pooled_relative_l2 = std::sqrt(squared_error / squared_size);
+  scores.error = {as_stored(headline_of(errors, *worst))};
+  if (squared_size > 0) scores.error.pooled_relative_l2 = std::sqrt(squared_error / squared_size);
   const problems::Domain& domain = subject_.problem.domain;
   if (subject_.reference || std::pow(grid, domain.dimension()) > most_nodes) return;
   if (const Matrix nodes = grid_nodes(domain, grid); nodes.rows() > 0)
-    scores.nodal_rms = answer_.difference_from(solution)(nodes).col(*worst).norm() / std::sqrt(nodes.rows());
+    scores.error.nodal_rms = answer_.difference_from(solution)(nodes).col(*worst).norm() / std::sqrt(nodes.rows());
 }
 
-void Scorer::add_lift(const solvers::Solution& solution, Scores& scores) const {
+void Scorer::add_lift(const solvers::Solution& solution, Scored& scores) const {
   constexpr double rounding_level = 1e-12;
   const std::vector<solvers::BuiltIn> forms = solution.built_in();
   if (forms.empty()) return;
@@ -137,15 +145,15 @@ void Scorer::add_lift(const solvers::Solution& solution, Scores& scores) const {
   const auto errors_of = [&](const std::vector<problems::Expr>& functions) {
     return answer_.rough_errors_of([&](const Matrix& points) { return evaluate(functions, points); });
   };
-  const auto solves = [&](const std::optional<ErrorNorms>& error) {
+  const auto solves = [&](const std::optional<Norms>& error) {
     return error && error->relative_l2 <= std::clamp(scores.reference->error, rounding_level, 1e-9);
   };
   const Answer::Errors alone = errors_of(lifts);
-  if (const std::optional<int> worst = worst_of(alone)) scores.lift = alone[*worst]->relative_l2;
+  if (const std::optional<int> worst = worst_of(alone)) scores.error.lift = alone[*worst]->relative_l2;
   if (std::ranges::all_of(alone, solves)) {
-    add_caveat(scores, CaveatKind::lift);
+    add_caveat(scores, Caveat::lift);
   } else if (std::ranges::all_of(errors_of(with_best_constant), solves)) {
-    add_caveat(scores, CaveatKind::constant);
+    add_caveat(scores, Caveat::constant);
   }
 }
 
@@ -166,19 +174,19 @@ bool Scorer::is_at_unstable_root(const Values& solution) const {
   return (distances(solution(points)) < nearness * sizes).all();
 }
 
-Scores Scorer::score(const solvers::Outcome& outcome, bool is_classical, int grid) const {
+Scored Scorer::score(const solvers::Outcome& outcome, bool is_classical, int grid) const {
   const solvers::Solution& solution = *outcome.solution;
   const Values values = values_of(solution);
-  Scores scores{.reference = answer_.source()};
+  Scored scores;
+  scores.reference = answer_.source();
   scores.solution_max = values(lookouts_).lpNorm<Eigen::Infinity>();
   // A classical method solves its discrete equations, or fails. Its residual between nodes says nothing of that.
-  scores.residuals = residuals_.measure(solution, !is_classical);
+  scores.residual = residuals_.measure(solution, !is_classical);
   if (scores.reference) add_errors(values, grid, scores);
   judge_convergence(outcome, scores);
   judge_error(outcome, scores);
   if (is_at_unstable_root(values))
-    add_caveat(scores, CaveatKind::trivial,
-               "this is the trivial root, which is unstable; give a guess to find another");
+    add_caveat(scores, Caveat::trivial, "this is the trivial root, which is unstable; give a guess to find another");
   if (scores.reference) add_lift(solution, scores);
   return scores;
 }

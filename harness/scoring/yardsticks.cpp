@@ -4,8 +4,8 @@
 #include <map>
 
 #include "problems/analysis.hpp"
-#include "problems/calculus.hpp"
 #include "problems/scales.hpp"
+#include "problems/symbolic/calculus.hpp"
 #include "solvers/numerics/structure.hpp"
 
 namespace pdetrial::harness {

@@ -1,10 +1,11 @@
 #include <algorithm>
 
+#include "core/error.hpp"
 #include "problems/analysis.hpp"
-#include "problems/calculus.hpp"
 #include "problems/checks/ill_posed.hpp"
-#include "problems/error.hpp"
+#include "problems/geometry/region.hpp"
 #include "problems/scales.hpp"
+#include "problems/symbolic/calculus.hpp"
 
 namespace pdetrial::problems {
 namespace {
@@ -83,12 +84,7 @@ class Characteristics {
 
   [[nodiscard]] std::optional<int> side_at(const Vector& point) const {
     for (int side = 0; side < std::ssize(domain_.sides); ++side) {
-      const Plane* plane = domain_.sides[side].plane();
-      const double distance = plane != nullptr
-                                  ? std::abs(point[plane->axis] - domain_.position(*plane))
-                                  : (nearest_on(domain_.outline()[side], point.head<2>()) - point.head<2>()).norm();
-      if (distance < 1e-7 * box_.widths()[plane != nullptr ? plane->axis : 0] && !domain_.is_periodic(side))
-        return side;
+      if (domain_.is_on(side, point, 1e-7) && !domain_.is_periodic(side)) return side;
     }
     return std::nullopt;
   }
@@ -135,7 +131,7 @@ void check_characteristics(const Case& subject) {
     const std::optional<Expr> value = value_on(problem, side);
     const bool is_free = problem.conditions_on(side).empty() && !domain.is_periodic(side) && !domain.has_time();
     if (!is_free && (!value || !subject.exact.empty())) continue;
-    const Matrix starts = side_rule(domain, side, points_per_axis(40.0, domain.dimension() - 1)).points;
+    const Matrix starts = rule(Region(domain, side), {.points = 40}).points;
     for (const auto& start : starts.rowwise()) {
       Particle particle(start.size() + 1);
       particle << start, evaluate(value.value_or(0), start)[0];

@@ -1,10 +1,11 @@
 #include <algorithm>
 
+#include "core/error.hpp"
 #include "problems/analysis.hpp"
-#include "problems/calculus.hpp"
 #include "problems/checks/ill_posed.hpp"
-#include "problems/error.hpp"
 #include "problems/features/adaptive_integral.hpp"
+#include "problems/geometry/region.hpp"
+#include "problems/symbolic/calculus.hpp"
 
 namespace pdetrial::problems {
 namespace {
@@ -33,45 +34,31 @@ struct Balance {
   }
 };
 
-/// The conductivity along each axis, if the equation is div(k grad u) = f.
-std::optional<std::vector<Expr>> conductivity_of(const Expr& written, const Domain& domain) {
-  if (has_jump_outside_a_derivative(written, domain) || differentiates_a_jump(without_unknowns(written)))
-    return std::nullopt;
-  const Expr equation = expand(written);
-  const Matrix inside = interior_rule(domain, points_per_axis(1000, domain.dimension())).points;
-  std::vector<Expr> conductivity;
-  std::vector<Expr> expected;
-  for (int axis = 0; axis < domain.dimension(); ++axis) {
-    const Expr& along = conductivity.emplace_back(partial(equation, Expr::jet(0, {axis, axis})));
-    expected.insert(expected.end(), {Expr::jet(0, {axis}), Expr::jet(0, {axis, axis})});
-    const Vector drift = evaluate(partial(equation, Expr::jet(0, {axis})) - differentiate(along, axis), inside);
-    if (drift.norm() * domain.axes[axis].length() > 1e-10 * evaluate(along, inside).norm()) return std::nullopt;
-  }
-  const auto is_expected = [&](const Expr& jet) { return std::ranges::count(expected, jet) > 0; };
-  return std::ranges::all_of(jets_of(equation), is_expected) ? std::optional(conductivity) : std::nullopt;
-}
-
-/// Nothing unless every condition gives the flux of such an equation.
+/// Nothing unless the equation is div(k grad u) = f, and every condition gives its flux.
 std::optional<Balance> balance_of(const Problem& problem) {
   const Domain& domain = problem.domain;
-  const auto conductivity = conductivity_of(problem.equations[0], domain);
-  if (!conductivity) return std::nullopt;
+  const Expr& equation = problem.equations[0];
+  if (has_jump_outside_a_derivative(equation, domain) || differentiates_a_jump(without_unknowns(equation)))
+    return std::nullopt;
+  const std::optional<Diffusion> diffusion = as_diffusion(equation, domain);
+  if (!diffusion || !diffusion->reaction.is(0)) return std::nullopt;
   Balance balance;
   for (const auto& [side, residual] : problem.conditions) {
     const std::vector<Expr> normal = domain.normal(side);
     std::vector<Expr> conormal;
     std::vector<Expr> direction;
     for (int axis = 0; axis < domain.dimension(); ++axis) {
-      conormal.push_back((*conductivity)[axis] * normal[axis]);
+      conormal.push_back(diffusion->conductivity[axis] * normal[axis]);
       direction.push_back(partial(residual, Expr::jet(0, {axis})));
     }
     const Expr alignment = pow(dot(conormal, direction), 2) / (dot(conormal, conormal) * dot(direction, direction));
-    if (order_of(residual) != 1 || !(evaluate(alignment, side_rule(domain, side, 16).points).minCoeff() > 1 - 1e-12))
+    if (order_of(residual) != 1 ||
+        !(evaluate(alignment, rule(Region(domain, side), {.per_axis = 16}).points).minCoeff() > 1 - 1e-12))
       return std::nullopt;
     balance.add(-without_unknowns(residual) * dot(conormal, direction) / dot(direction, direction),
                 Region(domain, side));
   }
-  balance.add(without_unknowns(expand(problem.equations[0])), Region(domain));
+  balance.add(diffusion->source, Region(domain));
   return balance;
 }
 

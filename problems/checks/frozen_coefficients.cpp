@@ -5,11 +5,11 @@
 #include <numeric>
 #include <set>
 
+#include "core/error.hpp"
 #include "problems/analysis.hpp"
-#include "problems/calculus.hpp"
 #include "problems/checks/ill_posed.hpp"
-#include "problems/error.hpp"
 #include "problems/scales.hpp"
+#include "problems/symbolic/calculus.hpp"
 
 namespace pdetrial::problems {
 namespace {

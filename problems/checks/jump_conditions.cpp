@@ -4,15 +4,18 @@
 // continuity of the flux. The same step, applied to the fluxes in turn, gives the continuity of u.
 #include <algorithm>
 
+#include "core/error.hpp"
 #include "problems/analysis.hpp"
-#include "problems/calculus.hpp"
 #include "problems/checks/ill_posed.hpp"
-#include "problems/error.hpp"
 #include "problems/features/features.hpp"
 #include "problems/scales.hpp"
+#include "problems/symbolic/calculus.hpp"
 
 namespace pdetrial::problems {
 namespace {
+
+/// A component of the normal of a joint.
+Expr normal_along(int axis) { return Expr::slot({"normal"}, axis); }
 
 /// Points on joints, a row each, with a step across each and the normal there, which points the same way.
 struct JointPoints {
@@ -73,12 +76,12 @@ std::vector<Part> differentiated_in(const std::vector<Part>& parts) {
   std::map<Expr, Expr> coefficient_by_flux;
   for (const auto& [coefficient, e] : parts) {
     for (const Expr& diff : find_all({e}, Op::diff))
-      coefficient_by_flux[diff[0]] += coefficient * partial(e, diff) * Expr::slot(diff.index());
+      coefficient_by_flux[diff[0]] += coefficient * partial(e, diff) * normal_along(diff.index());
     for (const Expr& jet : jets_of(e)) {
       if (jet.order() == 0) continue;
       const int axis = jet.derivative()[0];
       coefficient_by_flux[Expr::jet(jet.index(), reduced(jet.derivative(), axis))] +=
-          coefficient * partial(e, jet) * Expr::slot(axis);
+          coefficient * partial(e, jet) * normal_along(axis);
     }
   }
   std::vector<Part> inner;
@@ -112,7 +115,7 @@ class Sides {
       const Expr exact = with_unknowns(variables[j], exact_);
       values.col(j) = (1 - share) * evaluate(exact, before_) + share * evaluate(exact, after_);
     }
-    for (int axis = 0; axis < normals_.cols(); ++axis) variables.push_back(Expr::slot(axis));
+    for (int axis = 0; axis < normals_.cols(); ++axis) variables.push_back(normal_along(axis));
     values.rightCols(normals_.cols()) = normals_;
     return (1 - share) * evaluate(e, before_, variables, values) + share * evaluate(e, after_, variables, values);
   }
@@ -126,7 +129,7 @@ class Sides {
       // On a true shock the coefficient's terms along the axes cancel, so each counts for the size.
       Expr terms;
       for (int axis = 0; axis < normals_.cols(); ++axis)
-        terms += abs(Expr::slot(axis) * partial(coefficient, Expr::slot(axis)));
+        terms += abs(normal_along(axis) * partial(coefficient, normal_along(axis)));
       Eigen::ArrayXd mean = zero;
       Eigen::ArrayXd magnitude = zero;
       for (Index i = 0; i < path.weights.size(); ++i) {
@@ -161,7 +164,7 @@ Mask is_real(const Eigen::ArrayXd& near, const Eigen::ArrayXd& farther, const Ei
 /// Whether characteristics leave a jump on both sides. Such a jump opens into a fan at once.
 Mask is_expansion(const Expr& equation, const Sides& sides, int time_axis) {
   Expr speed;
-  for (int axis = 0; axis <= time_axis; ++axis) speed += Expr::slot(axis) * partial(equation, Expr::jet(0, {axis}));
+  for (int axis = 0; axis <= time_axis; ++axis) speed += normal_along(axis) * partial(equation, Expr::jet(0, {axis}));
   speed = speed / partial(equation, Expr::jet(0, {time_axis}));
   const Eigen::ArrayXd before = sides.between(speed, 0);
   const Eigen::ArrayXd after = sides.between(speed, 1);

@@ -58,7 +58,7 @@ std::vector<Box> CellRules::cells(int pieces) const {
 
 void CellRules::divide(const Box& cell, std::vector<const Box*> limits, std::vector<const Joint*> joints,
                        double largest_share, std::vector<Box>& cells) const {
-  if (region_.overlap(cell) == Region::Overlap::none) return;
+  if (region_.overlap(cell) == Overlap::none) return;
   std::erase_if(limits, [&](const Box* limit) { return !meet(*limit, cell, axes_); });
   std::erase_if(joints, [&](const Joint* joint) {
     const int axis = joint->axis;
@@ -102,7 +102,7 @@ CellRules::Tracing CellRules::tracing_of(const Box& cell) const {
 }
 
 bool CellRules::is_plain(const Box& cell) const {
-  return region_.overlap(cell) == Region::Overlap::whole && tracing_of(cell).detectors.empty();
+  return region_.overlap(cell) == Overlap::whole && tracing_of(cell).detectors.empty();
 }
 
 std::vector<Box> CellRules::strips_of(const Box& cell, const Tracing& tracing) const {
@@ -149,10 +149,10 @@ Rule CellRules::along_lines(const Box& cell, const Tracing& tracing, const Rule&
 }
 
 Rule CellRules::rule(const Box& cell, const Rule& unit) const {
-  const Region::Overlap overlap = region_.overlap(cell);
-  if (overlap == Region::Overlap::none) return {Matrix(0, axes_), Vector()};
+  const Overlap overlap = region_.overlap(cell);
+  if (overlap == Overlap::none) return {Matrix(0, axes_), Vector()};
   const Tracing tracing = tracing_of(cell);
-  const bool plain = overlap == Region::Overlap::whole && tracing.detectors.empty();
+  const bool plain = overlap == Overlap::whole && tracing.detectors.empty();
   std::vector<Rule> parts;
   for (const Box& strip : strips_of(cell, tracing))
     parts.push_back(plain ? stretched(unit, integrated(strip)) : along_lines(strip, tracing, unit));

@@ -4,8 +4,8 @@
 #include <numbers>
 #include <numeric>
 
-#include "problems/calculus.hpp"
-#include "problems/field.hpp"
+#include "problems/symbolic/calculus.hpp"
+#include "problems/symbolic/field.hpp"
 
 namespace pdetrial::problems {
 namespace {

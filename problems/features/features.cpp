@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "problems/calculus.hpp"
+#include "problems/symbolic/calculus.hpp"
 
 namespace pdetrial::problems {
 namespace {
@@ -58,7 +58,7 @@ class Search {
       std::vector<Box> next;
       std::map<int, std::size_t> boxes_by_cause;
       for (const Box& box : level) {
-        if (region_.overlap(box) == Region::Overlap::none) continue;
+        if (region_.overlap(box) == Overlap::none) continue;
         const std::optional<int> cause = cut_for_first_cause(box, next);
         if (!cause) {
           features_.cells.push_back(box);
@@ -119,7 +119,7 @@ class Search {
       for (const Box& box : level) {
         const std::vector<Finding> findings = detector_->examine(box);
         const auto finding = std::ranges::find(findings, cause, &Finding::cause);
-        if (finding == findings.end() || region_.overlap(box) == Region::Overlap::none) continue;
+        if (finding == findings.end() || region_.overlap(box) == Overlap::none) continue;
         unresolved.push_back(box);
         if (const int axis = axis_to_cut(*finding, box, whole_); axis >= 0)
           std::ranges::copy(box.cut(axis, box.off_centre(axis)), std::back_inserter(next));
@@ -202,10 +202,10 @@ class Search {
 /// stays flat, and tells only of time.
 Box reaching_in(const Box& box, const Region& side) {
   const Domain& domain = side.domain();
-  const Box whole = Region(domain).box();
+  const Box whole = domain.bounds();
   const int space = domain.space_dimension();
   if (domain.is_initial(side.side())) return box;
-  if (side.is_curve()) {
+  if (side.chart() != nullptr) {
     const Rule middle = side.in_coordinates({box.centre().matrix().transpose(), box.widths().head<1>()});
     const double half = box.widths()[0] < 0.1 ? middle.weights[0] / 2 : 0;
     const auto centre = middle.points.row(0);
@@ -231,11 +231,11 @@ Features in_the_domain(Features features, const Region& side) {
   for (Box& cell : features.cells) cell = reaching_in(cell, side);
   for (Box& pole : features.poles) pole = reaching_in(pole, side);
   for (Joint& joint : features.joints) {
-    if (side.is_curve()) joint.piece = Region(domain).box().with(joint.axis, joint.position(), joint.position());
+    if (side.chart() != nullptr) joint.piece = domain.bounds().with(joint.axis, joint.position(), joint.position());
   }
   for (Extended& feature : features.extended) {
     for (Box& box : feature.crossed) box = reaching_in(box, side);
-    if (side.is_curve()) feature.thickness.head<2>() = feature.thickness[0] * length_of(domain.outline()[side.side()]);
+    if (side.chart() != nullptr) feature.thickness.head<2>() = feature.thickness[0] * side.chart()->measure;
     feature.is_traced = false;  // lines inside the domain do not meet it
   }
   return features;

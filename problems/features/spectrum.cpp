@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numbers>
 
-#include "problems/calculus.hpp"
+#include "problems/symbolic/calculus.hpp"
 
 namespace pdetrial::problems {
 namespace {
@@ -16,11 +16,12 @@ struct Wave {
   double phase;
 };
 
-/// On a shape, every side stands for both ends of x and y.
+/// A side that is no end of an axis stands for both ends of every axis in space.
 bool is_held_at(const Problem& problem, int unknown, int axis, bool upper) {
   return std::ranges::any_of(problem.conditions, [&](const Condition& condition) {
     const Plane* plane = problem.domain.sides[condition.side].plane();
-    const bool is_there = plane == nullptr ? axis < 2 : plane->axis == axis && plane->upper == upper;
+    const bool is_there =
+        plane == nullptr ? axis != problem.domain.time_axis() : plane->axis == axis && plane->upper == upper;
     return is_there && jets_of(condition.residual) == std::vector{Expr::jet(unknown)};
   });
 }

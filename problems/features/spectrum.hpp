@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "problems/geometry/quadrature.hpp"
 #include "problems/problem.hpp"
-#include "problems/quadrature.hpp"
 #include "problems/symbolic/box.hpp"
 
 namespace pdetrial::problems {

@@ -1,8 +1,8 @@
 #include "problems/symbolic/bounds.hpp"
 
-#include "problems/arithmetic.hpp"
-#include "problems/calculus.hpp"
-#include "problems/field.hpp"
+#include "problems/symbolic/arithmetic.hpp"
+#include "problems/symbolic/calculus.hpp"
+#include "problems/symbolic/field.hpp"
 
 namespace pdetrial::problems {
 namespace {

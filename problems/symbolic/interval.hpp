@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "problems/expression.hpp"
+#include "problems/symbolic/expression.hpp"
 
 namespace pdetrial::problems {
 

@@ -6,6 +6,9 @@
 #include <cmath>
 #include <set>
 
+#include "core/mapping.hpp"
+#include "results/records/variants.hpp"
+
 namespace pdetrial::results {
 namespace {
 
@@ -17,23 +20,21 @@ Json tooltips(std::initializer_list<const char*> numbers) {
 
 /// A row of medians for each variant with a result.
 Json variant_rows(const Group& runs) {
-  const std::string metric = error_metric(runs).first;
+  const Measure measure = ranking_error(runs).measure;
   Json rows = Json::array();
-  for (const auto& [variant, seeds] : group_by_field(runs, "variant")) {
-    const auto error = median_of(seeds, metric);
+  for (const auto& [variant, seeds] : group_by(runs, &Record::variant)) {
+    const auto error = median_of(seeds, measure);
     if (!error) continue;
-    const Json& run = *seeds[0];
-    rows.push_back({{"label", run.at("label")},
-                    {"variant", variant},
-                    {"case", run.at("case")},
-                    {"series", series_of(run, {"grid"})},
-                    {"error", std::max(*error, 1e-17)},
-                    {"seconds", std::max(median_of(seeds, "time.total").value_or(0), 1e-6)},
-                    {"grid", field(run, "options.grid")},
-                    {"layers", field(run, "options.layers")},
-                    {"width", field(run, "options.width")},
-                    {"kind", field(run, "classical") == true ? "classical" : "neural"},
-                    {"ranked", std::ranges::all_of(seeds, [](const Json* seed) { return can_be_ranked(*seed); })}});
+    const Record& run = *seeds[0];
+    Json& row = rows.emplace_back(Json{{"label", run.label},
+                                       {"variant", variant},
+                                       {"case", run.case_name},
+                                       {"series", series_over_grids(run)},
+                                       {"error", std::max(*error, 1e-17)},
+                                       {"seconds", std::max(median_of(seeds, seconds_of).value_or(0), 1e-6)},
+                                       {"kind", run.classical ? "classical" : "neural"},
+                                       {"ranked", can_all_be_ranked(seeds)}});
+    for (const char* option : {"grid", "layers", "width"}) row[option] = json_of(value_of(run.options, option));
   }
   return rows;
 }
@@ -83,6 +84,17 @@ std::string frontier_note(const Group& runs, const Json& rows) {
                      has_unranked(rows) ? " Hollow: not ranked." : "");
 }
 
+std::string orders_note(const Group& runs) {
+  constexpr std::size_t most_shown = 4;
+  std::vector<std::string> shown;
+  for (const auto& [name, series] : group_by(filtered(runs, &Record::classical), series_over_grids)) {
+    const std::vector<ObservedOrder> orders = observed_orders(series);
+    if (!orders.empty() && shown.size() < most_shown)
+      shown.push_back(fmt::format("{} {:.1f}", name, orders.back().order));
+  }
+  return shown.empty() ? seeds_note(runs) : fmt::format("Orders on the finest grids: {}", fmt::join(shown, ", "));
+}
+
 std::optional<Figure> error_against_grid(const Group& runs, const Json& all_rows, const Palette& palette) {
   std::map<std::string, std::map<double, const Json*>> by_series;
   for (const Json& row : all_rows) {
@@ -90,18 +102,12 @@ std::optional<Figure> error_against_grid(const Group& runs, const Json& all_rows
   }
   Json rows = Json::array();
   std::set<double> grids;
-  std::vector<std::string> slopes;
   for (const auto& [series, by_grid] : by_series) {
     if (by_grid.size() < 2) continue;
     for (const auto& [grid, row] : by_grid) {
       rows.push_back(*row);
       grids.insert(grid);
     }
-    const auto& [fine_grid, fine] = *by_grid.rbegin();
-    const auto& [coarse_grid, coarse] = *std::next(by_grid.rbegin());
-    const double slope = std::log(fine->at("error").get<double>() / coarse->at("error").get<double>()) /
-                         std::log((fine_grid - 1) / (coarse_grid - 1));
-    if (fine->at("kind") == "classical" && slopes.size() < 4) slopes.push_back(fmt::format("{} {:.1f}", series, slope));
   }
   if (rows.empty()) return std::nullopt;
   const Json x{
@@ -110,41 +116,46 @@ std::optional<Figure> error_against_grid(const Group& runs, const Json& all_rows
       {"title", "points along each axis"},
       {"axis", {{"values", grids}, {"format", "d"}}},
       {"scale", {{"type", "log"}, {"nice", false}, {"domain", {*grids.begin() / 1.08, *grids.rbegin() * 1.08}}}}};
-  return make_figure(
-      runs[0]->at("case"), "error against grid",
-      slopes.empty() ? seeds_note(runs) : fmt::format("Slopes between the last two grids: {}", fmt::join(slopes, ", ")),
-      {{"data", {{"values", rows}}},
-       {"width", 400},
-       {"height", 290},
-       {"layer", lines_and_points(rows, palette)},
-       {"encoding", {{"x", x}, {"y", log_encoding(rows, "error", error_metric(runs).second)}}}});
+  return make_figure(runs[0]->case_name, "error against grid", orders_note(runs),
+                     {{"data", {{"values", rows}}},
+                      {"width", 400},
+                      {"height", 290},
+                      {"layer", lines_and_points(rows, palette)},
+                      {"encoding", {{"x", x}, {"y", log_encoding(rows, "error", ranking_error(runs).title)}}}});
+}
+
+/// A checkpoint by its place in the history or, from `length` on, the result.
+HistoryEntry entry_of(const Record& run, std::size_t place, std::size_t length) {
+  if (place < length) return run.history[place];
+  return {.step = run.steps.value_or(0), .loss = run.loss, .error = run.error.relative_l2};
 }
 
 /// The seeds' checkpoints, matched by their place in the history, and then their results.
 void add_history_rows(const Group& seeds, Json& rows) {
   std::size_t length = std::numeric_limits<std::size_t>::max();
-  for (const Json* run : seeds) length = std::min(length, run->at("history").size());
+  for (const Record* run : seeds) length = std::min(length, run->history.size());
   for (std::size_t i = 0; length > 0 && i <= length; ++i) {
-    Json row{{"label", seeds[0]->at("label")}, {"variant", seeds[0]->at("variant")}};
-    for (const auto& [name, final_field] :
-         {std::pair<std::string, const char*>("step", "steps"), {"loss", "loss"}, {"error", "error.relative_l2"}}) {
+    Json row{{"label", seeds[0]->label}, {"variant", seeds[0]->variant}};
+    const auto add = [&](const std::string& name, auto member) {
       Sample sample;
-      for (const Json* run : seeds) {
-        if (const auto value = i < length ? number(run->at("history")[i], name) : number(*run, final_field); value > 0)
-          sample.push_back(*value);
+      for (const Record* run : seeds) {
+        if (const std::optional<double> value = entry_of(*run, i, length).*member; value > 0) sample.push_back(*value);
       }
       if (sample.size() == seeds.size())
         row.update({{name, median(sample)},
                     {name + "_low", std::ranges::min(sample)},
                     {name + "_high", std::ranges::max(sample)}});
-    }
+    };
+    add("step", &HistoryEntry::step);
+    add("loss", &HistoryEntry::loss);
+    add("error", &HistoryEntry::error);
     if (row.contains("step")) rows.push_back(row);
   }
 }
 
 std::optional<Figure> training(const Group& runs, const Palette& palette) {
   Json rows = Json::array();
-  for (const Group& variant : best_variants(runs)) add_history_rows(those(variant, is_ok), rows);
+  for (const Group& variant : best_variants(runs)) add_history_rows(filtered(variant, &Record::is_ok), rows);
   if (rows.empty()) return std::nullopt;
   Json panels = Json::array();
   for (const auto& [name, title] :
@@ -162,7 +173,7 @@ std::optional<Figure> training(const Group& runs, const Palette& palette) {
                         {{"mark", {{"type", "line"}, {"strokeWidth", 1.5}, {"point", {{"size", 12}}}}},
                          {"encoding", {{"y", y}, {"tooltip", tooltips({"step", "loss", "error"})}}}}}}});
   }
-  return make_figure(runs[0]->at("case"), "training",
+  return make_figure(runs[0]->case_name, "training",
                      most_seeds(runs) > 1 ? "Each method's best variant: the median, and the range over seeds."
                                           : "Each method's best variant, with one seed.",
                      {{"data", {{"values", rows}}}, {"hconcat", panels}});
@@ -183,7 +194,7 @@ std::optional<Figure> architectures(const Group& runs, const Json& all_rows) {
     }
   }
   if (rows.empty()) return std::nullopt;
-  Json colour = log_encoding(rows, "error", error_metric(runs).second);
+  Json colour = log_encoding(rows, "error", ranking_error(runs).title);
   colour["legend"] = std::exchange(colour["axis"], nullptr);
   colour.erase("axis");
   colour["scale"]["scheme"] = "viridis";
@@ -201,7 +212,7 @@ std::optional<Figure> architectures(const Group& runs, const Json& all_rows) {
                     {{{"mark", "rect"}, {"encoding", {{"color", colour}}}},
                      {{"mark", {{"type", "text"}, {"fontSize", 10}}},
                       {"encoding", {{"text", {{"field", "error"}, {"format", ".1e"}}}, {"color", ink}}}}}}};
-  return make_figure(runs[0]->at("case"), "architectures",
+  return make_figure(runs[0]->case_name, "architectures",
                      has_unranked(rows) ? "On the finest grid. Some errors cannot be ranked; the tables mark them."
                                         : "On the finest grid.",
                      {{"data", {{"values", rows}}},
@@ -216,9 +227,9 @@ std::optional<Figure> architectures(const Group& runs, const Json& all_rows) {
 std::vector<Figure> charts_of(const Group& runs, const Palette& palette) {
   const Json rows = variant_rows(runs);
   if (rows.empty()) return {};
-  Json spec = error_against_time(rows, error_metric(runs).second, palette);
+  Json spec = error_against_time(rows, ranking_error(runs).title, palette);
   spec["data"]["values"] = rows;
-  std::vector figures{make_figure(runs[0]->at("case"), "error against time", frontier_note(runs, rows), spec)};
+  std::vector figures{make_figure(runs[0]->case_name, "error against time", frontier_note(runs, rows), spec)};
   for (const auto& figure :
        {error_against_grid(runs, rows, palette), training(runs, palette), architectures(runs, rows)}) {
     if (figure) figures.push_back(*figure);

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "results/escaping.hpp"
+#include "results/tables/escaping.hpp"
 
 namespace pdetrial::results {
 namespace {
@@ -92,27 +92,28 @@ Figure fields(const SampledCase& sampled) {
     }
     rows.push_back({{"hconcat", panels}, {"resolve", own_scales}});
   }
-  return make_figure(sampled.name, "fields",
-                     fmt::format("{}{}, from the most accurate built-in methods.", sampled.unknown, sampled.cut),
-                     {{"vconcat", rows}, {"resolve", own_scales}});
+  return make_figure(
+      sampled.name, "fields",
+      sampled.unknown + sampled.cut + (sampled.runs.size() > 1 ? ", from the most accurate built-in methods." : ""),
+      {{"vconcat", rows}, {"resolve", own_scales}});
+}
+
+Vector pixel_centres(const Axis& axis, Index count) {
+  return problems::midpoints(static_cast<int>(count), axis.lower, axis.upper).points;
 }
 
 Figure slices(const SampledCase& sampled, const Palette& palette) {
   const Raster& first = sampled.runs[0].values;
   const Index height = first.values.cols();
-  const auto centre = [](const Axis& axis, Index pixel, Index count) {
-    return axis.lower + axis.length() * (static_cast<double>(pixel) + 0.5) / static_cast<double>(count);
-  };
+  const Vector xs = pixel_centres(first.x, first.values.rows());
+  const Vector ys = pixel_centres(first.y, height);
   Json rows = Json::array();
   for (const Index j :
        height == 1 ? std::vector<Index>{0} : std::vector<Index>{height / 10, height * 4 / 10, height * 9 / 10}) {
-    const std::string slice = height == 1 ? "" : fmt::format("{} = {:.3g}", first.y.name, centre(first.y, j, height));
+    const std::string slice = height == 1 ? "" : fmt::format("{} = {:.3g}", first.y.name, ys[j]);
     const auto add = [&](const Raster& raster, Index start, Index step, Json row) {
       for (Index i = start; i < raster.values.rows(); i += step) {
-        row.update({{"slice", slice},
-                    {"row", j},
-                    {"x", centre(raster.x, i, raster.values.rows())},
-                    {"value", raster.values(i, j)}});
+        row.update({{"slice", slice}, {"row", j}, {"x", xs[i]}, {"value", raster.values(i, j)}});
         rows.push_back(row);
       }
     };
@@ -145,13 +146,14 @@ Figure slices(const SampledCase& sampled, const Palette& palette) {
             {{{"field", "variant"}},
              {{"field", "x"}, {"format", ".4~g"}},
              {{"field", "value"}, {"format", ".6~g"}}}}}}}}}};
-  return make_figure(sampled.name, "slices",
-                     fmt::format("Each method's best variant{}{}.",
-                                 sampled.reference ? " against the reference (line)" : "", sampled.cut),
-                     {{"data", {{"values", rows}}},
-                      {"facet", {{"field", "slice"}, {"title", nullptr}, {"sort", {{"field", "row"}, {"op", "min"}}}}},
-                      {"spec", panel},
-                      {"resolve", {{"scale", {{"y", "independent"}}}}}});
+  return make_figure(
+      sampled.name, "slices",
+      fmt::format("{}{}{}.", sampled.runs.size() > 1 ? "Each method's best variant" : sampled.runs[0].variant,
+                  sampled.reference ? " against the reference (line)" : "", sampled.cut),
+      {{"data", {{"values", rows}}},
+       {"facet", {{"field", "slice"}, {"title", nullptr}, {"sort", {{"field", "row"}, {"op", "min"}}}}},
+       {"spec", panel},
+       {"resolve", {{"scale", {{"y", "independent"}}}}}});
 }
 
 /// Levels at equal shares of the area show weak eddies, which equal steps would miss.

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <set>
 
-#include "results/escaping.hpp"
+#include "results/tables/escaping.hpp"
 
 namespace pdetrial::results {
 namespace {
@@ -21,34 +21,22 @@ std::string power_of_ten(int power) {
 
 }  // namespace
 
-Palette::Palette(const Group& records) {
+Palette::Palette(const Group& records, const std::vector<std::string>& reserved) {
   // Okabe and Ito's colours, then Paul Tol's.
-  const std::vector<std::pair<std::string, std::string>> reserved{{"fdm", "#000000"},
-                                                                  {"fem", "#0072B2"},
-                                                                  {"spectral", "#56B4E9"},
-                                                                  {"pydens", "#E69F00"},
-                                                                  {"neurodiffeq", "#009E73"},
-                                                                  {"nangs", "#CC79A7"},
-                                                                  {"meshfree", "#882255"},
-                                                                  {"gauss-newton", "#D55E00"},
-                                                                  {"pinn", "#332288"},
-                                                                  {"pinn-rar", "#44AA99"},
-                                                                  {"dgm", "#999933"},
-                                                                  {"deep-ritz", "#DDCC77"},
-                                                                  {"random-features", "#888888"},
-                                                                  {"", "#6699CC"},
-                                                                  {"", "#AA4499"},
-                                                                  {"", "#117733"},
-                                                                  {"", "#CC6677"}};
-  const auto labels = group_by_field(records, "label");
+  constexpr std::array all{"#000000", "#0072B2", "#56B4E9", "#E69F00", "#009E73", "#CC79A7",
+                           "#882255", "#D55E00", "#332288", "#44AA99", "#999933", "#DDCC77",
+                           "#888888", "#6699CC", "#AA4499", "#117733", "#CC6677"};
+  const auto labels = group_by(records, &Record::label);
   std::vector<std::string> spare;
-  for (const auto& [name, colour] : reserved) {
-    if (!name.empty() && std::ranges::any_of(labels, [&](const auto& label) { return label.first == name; })) {
-      colours_[name] = colour;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const auto is_its_label = [&](const auto& label) { return label.first == reserved[i]; };
+    if (i < reserved.size() && std::ranges::any_of(labels, is_its_label)) {
+      colours_[reserved[i]] = all[i];
     } else {
-      spare.push_back(colour);
+      spare.emplace_back(all[i]);
     }
   }
+  if (spare.empty()) spare.assign(all.begin(), all.end());
   for (std::size_t used = 0; const auto& label : labels) {
     if (!colours_.contains(label.first)) colours_[label.first] = spare[spare.size() - 1 - used++ % spare.size()];
   }
@@ -85,10 +73,10 @@ Json log_encoding(const Json& rows, const std::string& field, const std::string&
   double highest = -HUGE_VAL;
   for (const Json& row : rows) {
     for (const std::string& name : {field, field + "_low", field + "_high"}) {
-      const double value = number(row, name).value_or(0);
-      if (value > 0)
-        std::tie(lowest, highest) =
-            std::pair(std::min(lowest, std::log10(value)), std::max(highest, std::log10(value)));
+      if (!row.contains(name) || !(row[name] > 0)) continue;
+      const double power = std::log10(row[name].get<double>());
+      lowest = std::min(lowest, power);
+      highest = std::max(highest, power);
     }
   }
   if (lowest > highest) lowest = highest = 0;
@@ -105,23 +93,6 @@ Json log_encoding(const Json& rows, const std::string& field, const std::string&
           {"title", title},
           {"scale", {{"type", "log"}, {"nice", false}, {"domain", {std::pow(10, first), std::pow(10, last)}}}},
           {"axis", {{"values", ticks}, {"labelExpr", label}}}};
-}
-
-std::pair<std::string, std::string> error_metric(const Group& runs) {
-  const bool relative =
-      std::ranges::any_of(runs, [](const Json* run) { return number(*run, "error.relative_l2").has_value(); });
-  return relative ? std::pair("error.relative_l2", "relative L2 error") : std::pair("error.rms", "RMS error");
-}
-
-std::vector<Group> best_variants(const Group& runs) {
-  const std::string metric = error_metric(runs).first;
-  std::vector<Group> best;
-  for (const auto& label : group_by_field(runs, "label")) {
-    const auto error_of = [&](const auto& variant) { return median_of(variant.second, metric).value_or(HUGE_VAL); };
-    const auto variant = std::ranges::min(group_by_field(label.second, "variant"), {}, error_of);
-    if (std::isfinite(error_of(variant))) best.push_back(variant.second);
-  }
-  return best;
 }
 
 }  // namespace pdetrial::results

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "results/groups.hpp"
+#include "results/statistics/samples.hpp"
 
 namespace pdetrial::results {
 
@@ -14,10 +14,11 @@ struct Figure {
   Json spec;
 };
 
-/// One colour for each label, safe for colour-blind readers. A built-in method has the same in every report.
+/// One colour for each label, safe for colour-blind readers.
 class Palette {
  public:
-  explicit Palette(const Group& records);
+  /// The labels in `reserved` take the colours in turn, so that a built-in method has the same one in every report.
+  Palette(const Group& records, const std::vector<std::string>& reserved);
   /// A colour encoding for the labels among these rows.
   [[nodiscard]] Json encoding(const Json& rows) const;
 
@@ -30,11 +31,5 @@ Figure make_figure(const std::string& subject, const std::string& kind, const st
 
 /// A logarithmic encoding of a field of these rows, with ticks that suit its range.
 Json log_encoding(const Json& rows, const std::string& field, const std::string& title);
-
-/// The metric by which figures rank a case's runs, and its name.
-std::pair<std::string, std::string> error_metric(const Group& runs);
-
-/// For each label that has one, the runs of its variant with the least median error.
-std::vector<Group> best_variants(const Group& runs);
 
 }  // namespace pdetrial::results

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "problems/domain.hpp"
+#include "problems/geometry/domain.hpp"
 
 namespace pdetrial::results {
 

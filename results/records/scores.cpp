@@ -1,53 +1,38 @@
 #include "results/records/scores.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace pdetrial::results {
 namespace {
 
-Json or_null(const std::optional<double>& value) { return value ? Json(*value) : Json(); }
+struct Explanation {
+  std::string_view mark;
+  std::string_view meaning;
+};
 
-Json json_of(const std::optional<ErrorNorms>& measured) {
-  const ErrorNorms norms = measured.value_or(ErrorNorms());
-  Json object{{"l2", or_null(norms.l2)},
-              {"relative_l2", norms.relative_l2},
-              {"uncertainty", norms.uncertainty},
-              {"mse", norms.rms * norms.rms},
-              {"rms", norms.rms},
-              {"max", norms.max},
-              {"reference_rms", norms.reference_rms},
-              {"scale", or_null(norms.scale)}};
-  for (Json& value : object) {
-    if (!measured) value = nullptr;
-  }
-  return object;
-}
+/// In the order of `Caveat`.
+constexpr auto explanations =
+    std::to_array<Explanation>({{"†", "the lift alone solves the problem, so the network had nothing to learn"},
+                                {"‡", "a constant network solves the problem"},
+                                {"?", "unresolved: the error is not known to within a tenth; see error.uncertainty"},
+                                {"~", "rounding dominates the error"},
+                                {"!", "training did not converge; the record's message says how"},
+                                {"°", "it found the trivial solution, which is unstable; a guess leads to another"},
+                                {"^", "an unknown has no finite L2 norm, and is left out of the error"}});
 
 }  // namespace
 
-Json to_json(const Scores& scores) {
-  Json object{{"error", json_of(scores.error)},
-              {"errors", nullptr},
-              {"reference", nullptr},
-              {"residual",
-               {{"mse", or_null(scores.residuals.equations)},
-                {"conditions", or_null(scores.residuals.conditions)},
-                {"scaled", or_null(scores.residuals.scaled)}}},
-              {"solution_max", scores.solution_max},
-              {"caveats", Json::array()}};
-  object["error"].update({{"pooled_relative_l2", or_null(scores.pooled_relative_l2)},
-                          {"nodal_rms", or_null(scores.nodal_rms)},
-                          {"lift", or_null(scores.lift)}});
-  for (const auto& [name, norms] : scores.errors) (object["errors"][name] = json_of(norms))["unbounded"] = !norms;
-  if (scores.reference) {
-    constexpr std::array kinds{"exact", "file", "computed"};
-    object["reference"] = {{"kind", kinds.at(static_cast<std::size_t>(scores.reference->kind))},
-                           {"error", scores.reference->error}};
-    if (!scores.reference->origin.empty()) object["reference"]["origin"] = scores.reference->origin;
-  }
-  for (const CaveatKind kind : scores.caveats)
-    object["caveats"].push_back(all_caveats().at(static_cast<std::size_t>(kind)).name);
-  return object;
+std::string_view mark_of(Caveat caveat) { return explanations.at(static_cast<std::size_t>(caveat)).mark; }
+
+std::string_view meaning_of(Caveat caveat) { return explanations.at(static_cast<std::size_t>(caveat)).meaning; }
+
+bool voids_ranking(Caveat caveat) {
+  return caveat == Caveat::lift || caveat == Caveat::constant || caveat == Caveat::unresolved;
 }
+
+bool Scores::has(Caveat caveat) const { return std::ranges::count(caveats, caveat) > 0; }
+
+bool Scores::can_be_ranked() const { return std::ranges::none_of(caveats, voids_ranking); }
 
 }  // namespace pdetrial::results

@@ -1,45 +1,49 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
-
-#include "results/record.hpp"
 
 /// What the scorer adds to a record. docs/fairness.md gives each field's meaning.
 namespace pdetrial::results {
 
-/// Of one unknown, or the headline of all.
+/// Of one unknown, or the headline of all. Each is empty where it could not be measured.
 struct ErrorNorms {
-  /// Nothing where the reference's points have no weights.
   std::optional<double> l2{};
-  double relative_l2 = 0;
+  std::optional<double> relative_l2{};
   /// A bound on how far `relative_l2` is from the truth.
-  double uncertainty = 0;
-  double rms = 0;
-  double max = 0;
-  double reference_rms = 0;
+  std::optional<double> uncertainty{};
+  std::optional<double> mse{};
+  std::optional<double> rms{};
+  std::optional<double> max{};
+  std::optional<double> reference_rms{};
   /// What the error is divided by in place of `reference_rms`, where that is zero.
   std::optional<double> scale{};
 };
 
-struct UnknownError {
-  std::string name;
-  /// Nothing where the unknown has no finite L2 norm.
-  std::optional<ErrorNorms> norms;
+struct UnknownError : ErrorNorms {
+  /// It has no finite L2 norm, and so no error.
+  bool unbounded = false;
+};
+
+/// The worst unknown's norms, and those that belong to no one unknown.
+struct HeadlineError : ErrorNorms {
+  std::optional<double> pooled_relative_l2{};
+  std::optional<double> nodal_rms{};
+  std::optional<double> lift{};
 };
 
 struct ReferenceUsed {
   enum class Kind : std::uint8_t { exact, file, computed };
 
-  Kind kind;
+  Kind kind = Kind::exact;
   /// Its own relative L2 error, for the worst unknown.
   double error = 0;
   std::string origin{};
 };
-
-enum class CaveatKind : std::uint8_t { lift, constant, unresolved, rounding, unconverged, trivial, unbounded };
 
 struct Residuals {
   /// Mean squares as the user wrote them; nothing where the solution lacks the derivatives.
@@ -49,21 +53,27 @@ struct Residuals {
   std::optional<double> scaled{};
 };
 
-struct Scores {
-  std::optional<ErrorNorms> error{};
-  std::vector<UnknownError> errors{};
-  std::optional<double> pooled_relative_l2{};
-  std::optional<double> nodal_rms{};
-  std::optional<double> lift{};
-  Residuals residuals{};
-  std::optional<ReferenceUsed> reference{};
-  double solution_max = 0;
-  std::vector<CaveatKind> caveats{};
-  /// Why each caveat that needs a reason was given.
-  std::vector<std::string> reasons{};
-};
+/// What a reader must know before quoting a run's error.
+enum class Caveat : std::uint8_t { lift, constant, unresolved, rounding, unconverged, trivial, unbounded };
 
-/// The record's `error`, `errors`, `residual`, `reference`, `solution_max` and `caveats`.
-Json to_json(const Scores& scores);
+std::string_view name_of(Caveat caveat);
+/// What stands beside such an error in a table.
+std::string_view mark_of(Caveat caveat);
+std::string_view meaning_of(Caveat caveat);
+/// Whether such an error says nothing about how good the method is.
+bool voids_ranking(Caveat caveat);
+
+struct Scores {
+  HeadlineError error{};
+  /// By unknown.
+  std::optional<std::map<std::string, UnknownError>> errors{};
+  Residuals residual{};
+  std::optional<ReferenceUsed> reference{};
+  std::optional<double> solution_max{};
+  std::vector<Caveat> caveats{};
+
+  [[nodiscard]] bool has(Caveat caveat) const;
+  [[nodiscard]] bool can_be_ranked() const;
+};
 
 }  // namespace pdetrial::results

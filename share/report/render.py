@@ -15,15 +15,22 @@ import vl_convert
 VEGA_LITE = "5.21"
 
 
+def to_svg(spec: str) -> str:
+    return str(vl_convert.vegalite_to_svg(spec, vl_version=VEGA_LITE, allowed_base_urls=[]))
+
+
+def to_png(svg: str) -> bytes:
+    return bytes(vl_convert.svg_to_png(svg, scale=2))
+
+
 def render(stem: str, formats: list[str]) -> None:
-    spec = Path(f"{stem}.vl.json").read_text(encoding="utf-8")
-    svg = vl_convert.vegalite_to_svg(spec, vl_version=VEGA_LITE, allowed_base_urls=[])
+    svg = to_svg(Path(f"{stem}.vl.json").read_text(encoding="utf-8"))
     if "svg" in formats:
         Path(f"{stem}.svg").write_text(svg, encoding="utf-8")
     if "pdf" in formats:
         Path(f"{stem}.pdf").write_bytes(vl_convert.svg_to_pdf(svg))
     if "png" in formats:
-        Path(f"{stem}.png").write_bytes(vl_convert.svg_to_png(svg, scale=2))
+        Path(f"{stem}.png").write_bytes(to_png(svg))
 
 
 def main(formats: str, *paths: str) -> None:

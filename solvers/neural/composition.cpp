@@ -1,6 +1,6 @@
 #include "solvers/neural/composition.hpp"
 
-#include "problems/calculus.hpp"
+#include "problems/symbolic/calculus.hpp"
 
 namespace pdetrial::neural {
 namespace {
@@ -45,7 +45,7 @@ Composition compose(const std::vector<Expr>& expressions, const Trial& trial, co
       .channels = Channels(needed, static_cast<int>(network.axes.size())), .expressions = {}, .outputs = {}};
   const Channels& channels = result.channels;
   for (int column = 0; column < network.outputs * channels.size(); ++column)
-    result.outputs.push_back(Expr::slot(trial.scalars + column));
+    result.outputs.push_back(Expr::slot({"channel"}, column));
   std::map<Expr, Expr> replacements;
   for (const Expr& jet : find_all(composed, Op::jet)) {
     const std::optional<int> channel = channels.channel_of(jet.derivative());

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "problems/calculus.hpp"
-#include "problems/error.hpp"
+#include "core/error.hpp"
+#include "problems/symbolic/calculus.hpp"
 #include "solvers/neural/composition.hpp"
 #include "solvers/storage.hpp"
 
@@ -22,7 +22,7 @@ NetworkSolution::NetworkSolution(Network network, Trial trial, const Vector& wei
       module_(std::move(module)),
       draw_(std::move(draw)) {
   std::map<Expr, Expr> trained;
-  for (int i = 0; i < trial_.scalars; ++i) trained[Expr::slot(i)] = weights[weights_.size() + i];
+  for (int i = 0; i < trial_.scalars; ++i) trained[trained_scalar(i)] = weights[weights_.size() + i];
   for (solvers::BuiltIn& form : trial_.forms) form.multiplier = substitute(form.multiplier, trained);
   trial_.scalars = 0;
 }

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "problems/calculus.hpp"
+#include "problems/symbolic/calculus.hpp"
 
 namespace pdetrial::neural {
 namespace {
@@ -69,10 +69,10 @@ const problems::Program& Objective::program_for(Part& part, Mode mode) const {
   std::optional<problems::Program>& program = part.programs.at(static_cast<std::size_t>(mode));
   if (program) return *program;
   const std::vector<Expr>& channels = part.composition.outputs;
-  const Expr weight = Expr::slot(-1);
+  const Expr weight = Expr::slot({"point weight"});
   std::vector<Expr> scalars;
   scalars.reserve(scalars_);
-  for (int i = 0; i < scalars_; ++i) scalars.push_back(Expr::slot(i));
+  for (int i = 0; i < scalars_; ++i) scalars.push_back(trained_scalar(i));
 
   std::vector<Expr> functions;
   const bool summed = mode == Mode::value || mode == Mode::gradient;

@@ -4,9 +4,9 @@
 #include <array>
 #include <cmath>
 
-#include "problems/calculus.hpp"
-#include "problems/error.hpp"
-#include "solvers/neural/network_solution.hpp"
+#include "core/error.hpp"
+#include "problems/symbolic/calculus.hpp"
+#include "solvers/neural/model.hpp"
 #include "solvers/neural/training.hpp"
 
 namespace pdetrial::neural {

@@ -2,24 +2,26 @@
 
 #include <functional>
 
-#include "problems/quadrature.hpp"
-#include "solvers/neural/random.hpp"
+#include "core/random.hpp"
+#include "problems/geometry/region.hpp"
 #include "solvers/options.hpp"
 
 /// Training points. Weights are relative: a term's loss is a weighted mean.
 namespace pdetrial::neural {
 
+using pdetrial::Random;
 using problems::Rule;
 
 /// What a sampler is asked for: about `count` points inside the domain or, if `side` is not `inside`, on that side.
 struct Request {
-  static constexpr int inside = -1;
+  static constexpr int inside = problems::Region::inside;
 
   const problems::Domain& domain;
   int side;
   int count;
   Random& random;
 
+  [[nodiscard]] problems::Region region() const { return problems::Region(domain, side); }
   /// Points along each axis of the place, for a grid of `count`.
   [[nodiscard]] int per_axis() const;
 };

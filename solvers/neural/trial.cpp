@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "problems/analysis.hpp"
-#include "problems/calculus.hpp"
-#include "problems/quadrature.hpp"
+#include "problems/geometry/region.hpp"
+#include "problems/symbolic/calculus.hpp"
 
 namespace pdetrial::neural {
 namespace {
@@ -44,16 +44,13 @@ Expr unit_coordinate(const Domain& domain, int axis) {
 /// For each datum on one axis, the polynomial of least degree that is 1 in that datum and 0 in the others.
 std::vector<Expr> hermite_basis(const Domain& domain, const std::vector<Datum>& data) {
   const int axis = data[0].plane.axis;
-  const Matrix coefficients = Matrix(Matrix::NullaryExpr(std::ssize(data), std::ssize(data),
-                                                         [&](Index row, Index power) {
-                                                           const Datum& datum = data[row];
-                                                           if (!datum.plane.upper)
-                                                             return power == datum.order ? 1.0 : 0.0;
-                                                           return datum.order == 0 ? 1.0 : static_cast<double>(power);
-                                                         }))
-                                  .inverse()
-                                  .array()
-                                  .round();
+  // Each datum of each power of the unit coordinate.
+  const Matrix data_of_powers = Matrix::NullaryExpr(std::ssize(data), std::ssize(data), [&](Index row, Index power) {
+    const Datum& datum = data[row];
+    if (!datum.plane.upper) return power == datum.order ? 1.0 : 0.0;
+    return datum.order == 0 ? 1.0 : static_cast<double>(power);
+  });
+  const Matrix coefficients = data_of_powers.inverse().array().round();
   std::vector<Expr> basis(data.size());
   for (Index i = 0; i < coefficients.cols(); ++i) {
     for (Index power = coefficients.rows() - 1; power >= 0; --power)
@@ -65,7 +62,7 @@ std::vector<Expr> hermite_basis(const Domain& domain, const std::vector<Datum>& 
 
 Expr time_factor(const Expr& time, Conditions conditions) {
   if (conditions == Conditions::exponential_in_time) return 1 - exp(-time);
-  if (conditions == Conditions::sigmoid_in_time) return 1 / (1 + exp(-time * exp(-Expr::slot(0)))) - 0.5;
+  if (conditions == Conditions::sigmoid_in_time) return 1 / (1 + exp(-time * exp(-trained_scalar(0)))) - 0.5;
   return time;
 }
 
@@ -84,7 +81,8 @@ solvers::BuiltIn interpolate(const Domain& domain, const std::vector<Datum>& dat
       form.lift += basis[i] * (value - substitute(differentiate(before, Derivative(order, axis)),
                                                   {{Expr::axis(axis), domain.position(plane)}}));
       if (axis == domain.time_axis()) {
-        form.multiplier *= time_factor(unit, conditions) / substitute(time_factor(1, conditions), {{Expr::slot(0), 0}});
+        form.multiplier *=
+            time_factor(unit, conditions) / substitute(time_factor(1, conditions), {{trained_scalar(0), 0}});
       } else {
         const auto on_same_end =
             std::ranges::count(along, plane.upper, [](const Datum& datum) { return datum.plane.upper; });
@@ -103,7 +101,8 @@ bool is_sound(const Expr& lift, const std::vector<Datum>& data, const Problem& p
   const auto vanishes = [&](const Expr& misfit, int side, const Derivative& derivative) {
     const double size = scales.size(Expr::jet(unknown, derivative)) *
                         (1 + 1e-3 * std::abs(scales.offset(unknown)) / scales.size(unknown));
-    return (evaluate(misfit, side_rule(domain, side, 7).points).array().abs() <= 1e-9 * size).all();
+    return (evaluate(misfit, rule(problems::Region(domain, side), {.per_axis = 7}).points).array().abs() <= 1e-9 * size)
+        .all();
   };
   for (const auto& [condition, plane, order, value] : data) {
     const Derivative derivative(order, plane.axis);
@@ -135,8 +134,9 @@ Trial make_trial(const Problem& problem, const problems::Scales& scales, Conditi
                  const std::vector<Expr>& given_lift) {
   const Domain& domain = problem.domain;
   const auto in_time = [&](const Datum& datum) { return datum.plane.axis == domain.time_axis(); };
-  // What to give up, in turn, until the lift is sound.
-  const std::vector<std::function<bool(const Datum&)>> retreats{
+  // The conditions that are left to penalties, group after group, until the lift is sound: none, slopes in space,
+  // initial rates, initial values, and all.
+  const std::vector<std::function<bool(const Datum&)>> droppable{
       [](const Datum&) { return false; }, [&](const Datum& datum) { return datum.order > 0 && !in_time(datum); },
       [&](const Datum& datum) { return datum.order > 0 && in_time(datum); }, in_time,
       [](const Datum&) { return true; }};
@@ -146,8 +146,8 @@ Trial make_trial(const Problem& problem, const problems::Scales& scales, Conditi
     std::vector<Datum> data;
     if (conditions != Conditions::penalised && domain.is_box()) data = data_of(problem, unknown);
     solvers::BuiltIn form;
-    for (const auto& gives_up : retreats) {
-      std::erase_if(data, gives_up);
+    for (const auto& is_dropped : droppable) {
+      std::erase_if(data, is_dropped);
       form = interpolate(domain, data, conditions);
       if (is_sound(form.lift, data, problem, scales, unknown)) break;
     }

@@ -22,12 +22,15 @@ enum class Conditions : std::uint8_t {
   sigmoid_in_time,      // sigmoid(t / s) - 1/2, with s trained
 };
 
+inline Expr trained_scalar(int index) { return Expr::slot({"trained scalar"}, index); }
+
 /// Each unknown as `lift + multiplier * network`.
 struct Trial {
   std::vector<solvers::BuiltIn> forms;
   /// For each of the problem's conditions, whether every network meets it.
   std::vector<bool> built_in;
-  /// How many trained numbers the forms have beside the network. They are slots 0, 1, ... and start at zero.
+  /// How many trained numbers the forms have beside the network. They are `trained_scalar(0)` and so on, and start at
+  /// zero.
   int scalars = 0;
   bool has_lift = false;
 

@@ -40,8 +40,9 @@ struct Block {
   };
 
   int points_per_site = 1;
-  /// A row for each point: its coordinates in space, then the values of slots 0, 1, ...
+  /// A row for each point: its coordinates in space, then the values of `slots`.
   Matrix points{};
+  std::vector<Expr> slots{};
   Vector weights{};
   std::vector<Basis> bases{};
   std::vector<Trial> trials{};

@@ -7,9 +7,9 @@
 #include <cmath>
 
 #include "problems/analysis.hpp"
-#include "problems/calculus.hpp"
-#include "problems/quadrature.hpp"
+#include "problems/geometry/quadrature.hpp"
 #include "problems/scales.hpp"
+#include "problems/symbolic/calculus.hpp"
 #include "solvers/numerics/interpolation.hpp"
 #include "solvers/numerics/structure.hpp"
 #include "solvers/numerics/time_stepping.hpp"

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "problems/analysis.hpp"
-#include "problems/calculus.hpp"
+#include "problems/symbolic/calculus.hpp"
 #include "solvers/numerics/structure.hpp"
 
 namespace pdetrial::numerics {
@@ -61,12 +61,12 @@ std::vector<Site> sites_of(const Grid& grid, const std::vector<Contribution>& co
 /// One derivative's stencils at every place of a line, padded with zeros to one width.
 class LineStencils {
  public:
-  LineStencils(const Line& line, int order, int accuracy, Bias bias, const std::vector<bool>& used)
+  LineStencils(const Line& line, int order, int accuracy, Trace trace, const std::vector<bool>& used)
       : firsts_(used.size()), kinds_(used.size()) {
     std::map<std::vector<double>, int> kind_of;
     for (int place = 0; place < std::ssize(used); ++place) {
       if (!used[place]) continue;
-      Stencil stencil = line.stencil(place, order, accuracy, bias);
+      Stencil stencil = line.stencil(place, order, accuracy, trace);
       const auto [entry, added] = kind_of.emplace(stencil.weights, kind_of.size());
       firsts_[place] = stencil.first;
       kinds_[place] = entry->second;
@@ -91,19 +91,18 @@ class LineStencils {
 };
 
 Basis basis_for(const Grid& grid, const Expr& jet, int accuracy, const std::vector<Site>& sites) {
-  const auto bias = static_cast<Bias>(jet.index() / grid.unknowns());
   Basis basis{.width = 1};
   std::vector<LineStencils> lines;
   for (int axis = 0; axis < grid.dimension(); ++axis) {
     std::vector<bool> used(2 * grid.line(axis).cells() + 1);
     for (const Site& site : sites) used[site.contribution.place[axis]] = true;
     basis.width *=
-        lines.emplace_back(grid.line(axis), problems::count_along(jet.derivative(), axis), accuracy, bias, used)
+        lines.emplace_back(grid.line(axis), problems::count_along(jet.derivative(), axis), accuracy, jet.trace(), used)
             .width();
   }
   std::vector<double>& tables = basis.tables[split(jet.derivative(), grid.dimension()).space];
   std::map<Place, int> table_of_kinds;
-  const int first_dof = grid.first_dof(jet.index() % grid.unknowns());
+  const int first_dof = grid.first_dof(jet.index());
   basis.table_of_site.reserve(sites.size());
   basis.dofs.reserve(sites.size() * basis.width);
   for (const Site& site : sites) {
@@ -129,10 +128,6 @@ Basis basis_for(const Grid& grid, const Expr& jet, int accuracy, const std::vect
 
 }  // namespace
 
-Expr biased(const Expr& jet, const Grid& grid, Bias bias) {
-  return Expr::jet(jet.index() + static_cast<int>(bias) * grid.unknowns(), jet.derivative());
-}
-
 Block stencil_block(const Grid& grid, const Expr& expression, int accuracy,
                     const std::vector<Contribution>& contributions) {
   const std::vector<Site> sites = sites_of(grid, contributions);
@@ -140,6 +135,7 @@ Block stencil_block(const Grid& grid, const Expr& expression, int accuracy,
   Block block{.points = Matrix(std::ssize(sites), (needs_lengths ? 2 : 1) * grid.dimension()),
               .weights = Vector(std::ssize(sites)),
               .tests = {{expression, 0, {}}}};
+  for (int axis = 0; axis < grid.dimension() && needs_lengths; ++axis) block.slots.push_back(cell_length(axis));
   std::vector<int> rows;
   rows.reserve(sites.size());
   for (Index i = 0; i < std::ssize(sites); ++i) {

@@ -20,13 +20,11 @@ struct Contribution {
   double weight;
 };
 
-/// A jet, as one that `stencil_block` takes by a stencil with this bias.
-Expr biased(const Expr& jet, const Grid& grid, Bias bias);
 /// In `stencil_block`, the length along an axis of the cell that holds a place, or the mean of the two at a node.
-inline Expr cell_length(int axis) { return Expr::slot(axis); }
+inline Expr cell_length(int axis) { return Expr::slot({"cell length"}, axis); }
 
-/// The block that evaluates `expression` with stencils of this accuracy. Between two pieces of an equation it takes
-/// the mean of both, by the lengths of their cells.
+/// The block that evaluates `expression` with stencils of this accuracy, each leaning as its jet's trace says. Between
+/// two pieces of an equation it takes the mean of both, by the lengths of their cells.
 Block stencil_block(const Grid& grid, const Expr& expression, int accuracy,
                     const std::vector<Contribution>& contributions);
 

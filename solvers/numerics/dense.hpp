@@ -1,6 +1,6 @@
 #pragma once
 
-#include "problems/program.hpp"
+#include "problems/symbolic/program.hpp"
 
 /// Dense linear algebra through BLAS and LAPACK, which pick their kernels at run time as Eigen's do not.
 namespace pdetrial::numerics {

@@ -36,8 +36,10 @@ void require_memory(const cholmod_common& cholmod) {
 bool gives_its_value(const SparseMatrix& matrix, Index row) {
   double diagonal = 0;
   double rest = 0;
-  for (SparseMatrix::InnerIterator entry(matrix, row); entry; ++entry)
-    (entry.col() == row ? diagonal : rest) += std::abs(entry.value());
+  for (SparseMatrix::InnerIterator entry(matrix, row); entry; ++entry) {
+    double& sum = entry.col() == row ? diagonal : rest;
+    sum += std::abs(entry.value());
+  }
   return rest < 1e-13 * diagonal;
 }
 

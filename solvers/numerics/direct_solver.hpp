@@ -3,7 +3,7 @@
 #include <Eigen/SparseCore>
 #include <memory>
 
-#include "problems/program.hpp"
+#include "problems/symbolic/program.hpp"
 
 namespace pdetrial::numerics {
 

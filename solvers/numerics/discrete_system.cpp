@@ -6,7 +6,7 @@
 #include <numeric>
 #include <utility>
 
-#include "problems/calculus.hpp"
+#include "problems/symbolic/calculus.hpp"
 
 namespace pdetrial::numerics {
 namespace {
@@ -66,7 +66,7 @@ void DiscreteSystem::compile(Compiled& part, int space_dimension) {
   const std::vector<Expr> fixed =
       fixed_parts(all, [&](const Expr& leaf) { return leaf.op() == Op::jet || leaf == time; });
   std::vector<Expr> columns = problems::axes_up_to(space_dimension);
-  for (int slot = 0; std::ssize(columns) < block.points.cols(); ++slot) columns.push_back(Expr::slot(slot));
+  columns.insert(columns.end(), block.slots.begin(), block.slots.end());
   part.fixed = problems::Program(fixed, columns)(block.points);
   part.block.points = Matrix();
   inputs.push_back(time);

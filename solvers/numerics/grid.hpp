@@ -15,7 +15,7 @@ struct Stencil {
   std::vector<double> weights;
 };
 
-enum class Bias : std::uint8_t { central, backward, forward };
+using problems::Trace;
 
 /// One axis of a grid. A place on it is counted in half cells: place 2i is node i, and place 2i + 1 the middle of the
 /// cell after it.
@@ -36,7 +36,7 @@ class Line {
   /// Whether the equations switch pieces at a place.
   [[nodiscard]] virtual bool is_interface(int /*place*/) const { return false; }
   /// A derivative at a place, to at least this order of accuracy.
-  [[nodiscard]] virtual Stencil stencil(int place, int order, int accuracy, Bias bias) const = 0;
+  [[nodiscard]] virtual Stencil stencil(int place, int order, int accuracy, Trace trace) const = 0;
   /// A derivative anywhere. Its nodes do not depend on the order.
   virtual void interpolate(double at, int order, Stencil& result) const = 0;
   [[nodiscard]] virtual solvers::Json save() const = 0;

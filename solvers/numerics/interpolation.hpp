@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "problems/program.hpp"
+#include "problems/symbolic/program.hpp"
 
 namespace pdetrial::numerics {
 

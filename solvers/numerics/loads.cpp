@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "problems/calculus.hpp"
 #include "problems/features/cell_rules.hpp"
-#include "problems/field.hpp"
+#include "problems/symbolic/calculus.hpp"
+#include "problems/symbolic/field.hpp"
 #include "solvers/numerics/grid.hpp"
 #include "solvers/numerics/interpolation.hpp"
 
@@ -27,7 +27,7 @@ class HatLine final : public Line {
     const double share = (at - positions()[result.first]) / (positions()[result.first + 1] - positions()[result.first]);
     result.weights = {1 - share, share};
   }
-  [[nodiscard]] Stencil stencil(int /*place*/, int /*order*/, int /*accuracy*/, Bias /*bias*/) const override {
+  [[nodiscard]] Stencil stencil(int /*place*/, int /*order*/, int /*accuracy*/, Trace /*trace*/) const override {
     return {};
   }
   [[nodiscard]] solvers::Json save() const override { return {}; }
@@ -121,7 +121,7 @@ bool ThinLoads::is_thin(const problems::Features& features, int side, bool may_b
   const auto& grading = spacing_.grading();
   // The longest step between nodes in a box, in the region's parameters.
   const auto node_spacing = [&](const Box& box, int axis) {
-    if (region.is_curve()) return spacing_.even_cell(0) / nodes_per_cell_ / length_of(domain.outline()[side]);
+    if (region.chart() != nullptr) return spacing_.even_cell(0) / nodes_per_cell_ / region.chart()->measure;
     const std::vector<double>& line = lines_[axis];
     double longest = 0;
     for (int cell = interval_of(line, box.lower[axis]); cell <= interval_of(line, box.upper[axis]); ++cell)
@@ -167,16 +167,16 @@ Rule ThinLoads::rule_for(const Expr& load, int side, bool everywhere) const {
       return enclosures[bounds.place_of(in_parameters)].range.is_zero();
     });
   }
-  if (region.is_curve()) {
+  if (region.chart() != nullptr) {
     constexpr int parts_of_an_edge = 4;  // the mesh's edges are not known here
-    const double edges = std::max(length_of(domain.outline()[side]) / spacing_.even_cell(0), spacing_.grid() - 1.0);
+    const double edges = std::max(region.chart()->measure / spacing_.even_cell(0), spacing_.grid() - 1.0);
     const Vector shares = Vector::LinSpaced(static_cast<Index>(parts_of_an_edge * edges) + 2, 0, 1);
     cells = cut_at(cells, 0, {shares.begin(), shares.end()});
   }
-  for (int axis = 0; axis < domain.space_dimension() && !region.is_curve(); ++axis)
+  for (int axis = 0; axis < domain.space_dimension() && region.chart() == nullptr; ++axis)
     cells = cut_at(cells, axis, lines_[axis]);
 
-  if (!region.is_curve()) cells = cut_at_tables(std::move(cells), load, domain.space_dimension());
+  if (region.chart() == nullptr) cells = cut_at_tables(std::move(cells), load, domain.space_dimension());
 
   // A whole cell of the grid holds no feature, so a short rule does there.
   const auto is_grid_cell = [&](const Box& cell) {

@@ -17,7 +17,11 @@ constexpr double least_damping = 1.0 / 16;
 constexpr double good_contraction = 0.1;
 /// Corrections that stop shrinking below this relative size are rounding noise; above it, Newton has stalled.
 constexpr double largest_noise = 1e-6;
+/// Within this factor of the tolerance, new factors would gain nothing.
+constexpr double near_tolerance = 1e3;
 constexpr double iterative_tolerance = 1e-10;
+/// An iterate smaller than this share of its scale is measured as if it were this large.
+constexpr double least_size = 1e-3;
 
 }  // namespace
 
@@ -28,72 +32,88 @@ double Newton::size_of(const Vector& values) const {
   return values.head(scale_.size()).cwiseQuotient(scale_).norm() / std::sqrt(scale_.size());
 }
 
+Vector Newton::correction_at(const Iteration& iteration, const Vector& values) {
+  return solver_.solve(iteration.target - system_.residual(iteration.state_of(values)));
+}
+
+Newton::Trial Newton::try_step(const Iteration& iteration, double damping) {
+  Vector next = correction_at(iteration, iteration.values + damping * iteration.correction);
+  const double contraction = size_of(next) / size_of(iteration.correction);
+  return {damping, std::move(next), contraction};
+}
+
+bool Newton::prepare_step(Iteration& iteration) {
+  monitor_.stop_if_cancelled();
+  if (monitor_.time_spent() >= 1) throw RunError(Status::timeout, "max_seconds ran out before the solve was done");
+  if (factors_ == Factors::missing) {
+    if (!solver_.factorise(system_.jacobian(iteration.state_of(iteration.values), rate_))) return false;
+    monitor_.stop_if_cancelled();
+    factors_ = Factors::current;
+    iteration.correction.resize(0);
+  }
+  if (iteration.correction.size() == 0) iteration.correction = correction_at(iteration, iteration.values);
+  return !solver_.has_failed();
+}
+
+bool Newton::is_last_correction(const Iteration& iteration) {
+  const double before = last_correction_;
+  const double size = size_of(iteration.correction);
+  last_correction_ = size / std::max(size_of(iteration.values + iteration.correction), least_size);
+  if (factors_ == Factors::decisive) return std::isfinite(size);
+  if (system_.is_linear() && solver_.is_iterative() && iteration.step > 0) {
+    // The next correction would be as much smaller again, so no cycles are spent on it.
+    const double predicted = last_correction_ * last_correction_ / before;
+    if (predicted <= iterative_tolerance) {
+      last_correction_ = predicted;
+      return true;
+    }
+  }
+  if (!(last_correction_ <= iteration.tolerance)) return false;
+  if (system_.has_fixed_jacobian() && iteration.step == 1 && !solver_.is_iterative()) factors_ = Factors::decisive;
+  return true;
+}
+
+bool Newton::is_at_rounding(const Iteration& iteration) const {
+  return last_correction_ <= (factors_ == Factors::stale ? near_tolerance * iteration.tolerance : largest_noise);
+}
+
+void Newton::accept(Trial trial, Iteration& iteration) {
+  iteration.values += trial.damping * iteration.correction;
+  iteration.correction = std::move(trial.next);
+  if (system_.is_linear() && factors_ != Factors::stale) return;
+  const bool is_slow = trial.contraction > good_contraction && last_correction_ > near_tolerance * iteration.tolerance;
+  factors_ = is_slow ? Factors::missing : Factors::stale;
+}
+
 Newton::Result Newton::solve(const StateOf& state_of, double rate, const Vector& target, Vector& values,
                              double tolerance) {
-  const auto correction_at = [&](const Vector& at) { return solver_.solve(target - system_.residual(state_of(at))); };
-  if (std::exchange(rate_, rate) != rate) factorised_ = one_solve_suffices_ = false;
-  Vector current = values;
-  Vector correction;
-  bool fresh = factorised_ && system_.has_fixed_jacobian();
-  for (int step = 0; step < max_steps; ++step) {
-    if (monitor_.time_spent() >= 1)
-      throw solvers::RunError(solvers::Status::timeout, "max_seconds ran out before the solve was done");
-    if (!factorised_) {
-      if (!solver_.factorise(system_.jacobian(state_of(current), rate))) return Result::singular;
-      factorised_ = fresh = true;
-      correction.resize(0);
-    }
-    if (correction.size() == 0) correction = correction_at(current);
-    if (solver_.has_failed()) return Result::singular;
+  if (std::exchange(rate_, rate) != rate) factors_ = Factors::missing;
+  if (factors_ == Factors::current && !system_.has_fixed_jacobian()) factors_ = Factors::stale;
+  for (Iteration iteration{state_of, target, tolerance, values}; iteration.step < max_steps; ++iteration.step) {
+    if (!prepare_step(iteration)) return Result::singular;
     ++steps_;
-    const double size = size_of(correction);
-    const double before = std::exchange(last_correction_, size / std::max(size_of(current + correction), 1e-3));
-    if (system_.is_linear() && solver_.is_iterative() && step > 0 &&
-        last_correction_ * last_correction_ <= iterative_tolerance * before) {
-      // The next correction would be as much smaller again, so no cycles are spent on it.
-      last_correction_ *= last_correction_ / before;
-      values = current + correction;
+    if (is_last_correction(iteration)) {
+      values = iteration.values + iteration.correction;
       return Result::converged;
     }
-    if (last_correction_ <= tolerance || (one_solve_suffices_ && std::isfinite(size))) {
-      one_solve_suffices_ =
-          one_solve_suffices_ || (system_.has_fixed_jacobian() && step == 1 && !solver_.is_iterative());
-      values = current + correction;
-      return Result::converged;
-    }
-
-    double damping = 1;
-    Vector next = correction_at(current + correction);
-    const auto contracts = [&] { return size_of(next) <= (1 - damping / 4) * size; };
-    if (!contracts() && fresh && system_.is_linear() && solver_.is_iterative()) {
+    Trial trial = try_step(iteration, 1);
+    if (trial.contracts()) {
+      accept(std::move(trial), iteration);
+    } else if (factors_ != Factors::stale && system_.is_linear() && solver_.is_iterative()) {
       solver_.stop_iterating();
-      factorised_ = false;
-      continue;
-    }
-    if (!contracts() && fresh && last_correction_ <= largest_noise) {
-      values = current;
+      factors_ = Factors::missing;
+    } else if (is_at_rounding(iteration)) {
+      values = iteration.values;
       return Result::converged;
+    } else if (factors_ == Factors::stale) {
+      factors_ = Factors::missing;
+    } else {
+      while (!trial.contracts() && trial.damping > least_damping) trial = try_step(iteration, trial.damping / 2);
+      if (!trial.contracts()) break;
+      accept(std::move(trial), iteration);
     }
-    while (!contracts() && fresh && damping > least_damping) {
-      damping /= 2;
-      next = correction_at(current + damping * correction);
-    }
-    if (contracts()) {
-      current += damping * correction;
-    } else if (fresh) {
-      break;
-    }
-    // Near the rounding level new factors would gain nothing.
-    const bool spent = size_of(next) > good_contraction * size && last_correction_ > 1e3 * tolerance;
-    if (!contracts() && !spent) {
-      values = current;
-      return Result::converged;
-    }
-    factorised_ = !spent || (system_.is_linear() && fresh);
-    fresh = fresh && system_.is_linear();
-    correction = std::move(next);
   }
-  factorised_ = false;
+  factors_ = Factors::missing;
   return system_.is_linear() ? Result::singular : Result::stalled;
 }
 

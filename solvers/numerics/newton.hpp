@@ -22,7 +22,7 @@ class Newton {
   Newton(DiscreteSystem& system, SparseSolver& solver, Vector scale, const solvers::Monitor& monitor);
 
   /// Solves F(state_of(values)) = target from `values`, which it changes only if it converges. Factors are kept from
-  /// call to call while `rate` stays the same. Throws RunError when the time is up.
+  /// call to call while `rate` stays the same. Throws RunError when the time is up, and Cancelled when asked to.
   Result solve(const StateOf& state_of, double rate, const Vector& target, Vector& values, double tolerance);
 
   [[nodiscard]] bool is_linear() const { return system_.is_linear(); }
@@ -31,16 +31,53 @@ class Newton {
   [[nodiscard]] double last_correction() const { return last_correction_; }
 
  private:
+  /// How the solver's factors stand to the Jacobian at the present iterate.
+  enum class Factors : std::uint8_t {
+    missing,
+    stale,  // of an earlier iterate or time
+    current,
+    decisive,  // of a fixed Jacobian, and one solve with them has been seen to meet the tolerance
+  };
+
+  /// One call of `solve`.
+  struct Iteration {
+    const StateOf& state_of;
+    const Vector& target;
+    double tolerance;
+    Vector values;
+    /// The full step from `values`.
+    Vector correction{};
+    int step = 0;
+  };
+
+  /// A share of the correction, and the correction that would follow it.
+  struct Trial {
+    double damping;
+    Vector next;
+    /// The size of `next` over that of the correction.
+    double contraction;
+
+    [[nodiscard]] bool contracts() const { return contraction <= 1 - damping / 4; }
+  };
+
   [[nodiscard]] double size_of(const Vector& values) const;
+  [[nodiscard]] Vector correction_at(const Iteration& iteration, const Vector& values);
+  [[nodiscard]] Trial try_step(const Iteration& iteration, double damping);
+  /// Makes sure of factors and a correction. False where the Jacobian is singular.
+  bool prepare_step(Iteration& iteration);
+  /// Notes the size of the correction, and says whether the iterate is within the tolerance once it is applied.
+  bool is_last_correction(const Iteration& iteration);
+  /// Whether a correction of this size that fails to contract is only rounding.
+  [[nodiscard]] bool is_at_rounding(const Iteration& iteration) const;
+  /// Applies a trial that contracts, and decides whether the factors are worth keeping.
+  void accept(Trial trial, Iteration& iteration);
 
   DiscreteSystem& system_;
   const solvers::Monitor& monitor_;
   Vector scale_;
   SparseSolver& solver_;
-  bool factorised_ = false;
+  Factors factors_ = Factors::missing;
   double rate_ = 0;
-  /// Whether one solve with the present factors is known to meet the tolerance.
-  bool one_solve_suffices_ = false;
   long steps_ = 0;
   double last_correction_ = 0;
 };

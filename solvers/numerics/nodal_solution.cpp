@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "problems/error.hpp"
+#include "core/error.hpp"
 #include "solvers/numerics/interpolation.hpp"
 #include "solvers/storage.hpp"
 

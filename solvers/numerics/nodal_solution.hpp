@@ -26,6 +26,7 @@ class NodalSolution final : public solvers::Solution {
 
   [[nodiscard]] Matrix evaluate(const Matrix& points, const std::vector<Expr>& jets) const override;
   [[nodiscard]] int max_order() const override { return space_->max_order(); }
+  [[nodiscard]] int max_order_in_cells() const override { return space_->max_order_in_cells(); }
   [[nodiscard]] solvers::Json save() const override;
 
   [[nodiscard]] const Space& space() const { return *space_; }

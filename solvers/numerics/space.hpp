@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "problems/quadrature.hpp"
+#include "problems/geometry/quadrature.hpp"
 #include "solvers/solution.hpp"
 
 namespace pdetrial::numerics {
@@ -24,7 +24,9 @@ class Space {
 
   [[nodiscard]] virtual int unknowns() const = 0;
   [[nodiscard]] virtual const Matrix& nodes(int unknown) const = 0;
+  /// As a `Solution` has them.
   [[nodiscard]] virtual int max_order() const = 0;
+  [[nodiscard]] virtual int max_order_in_cells() const { return max_order(); }
   virtual void weights_at(const Vector& point, int unknown, const std::vector<Derivative>& derivatives,
                           LocalWeights& result) const = 0;
   /// A quadrature with a few points in each cell.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "problems/geometry/region.hpp"
+
 namespace pdetrial::numerics {
 namespace {
 

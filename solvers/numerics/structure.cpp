@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "problems/analysis.hpp"
-#include "problems/calculus.hpp"
-#include "problems/quadrature.hpp"
+#include "problems/geometry/region.hpp"
 #include "problems/scales.hpp"
+#include "problems/symbolic/calculus.hpp"
 #include "solvers/numerics/space.hpp"
 
 namespace pdetrial::numerics {
@@ -28,7 +28,7 @@ double typical_value(const Expr& e, const Matrix& points, const Problem& problem
 /// The sign that makes diffusion positive, or else time run forward, or else the flow enter where a value is given.
 double orientation(const Problem& problem, int unknown, const Expr& equation, const Convection& unsigned_parts) {
   const Domain& domain = problem.domain;
-  const Matrix inside = interior_rule(domain, 3).points;
+  const Matrix inside = rule(problems::Region(domain), {.per_axis = 3}).points;
   Expr diffusion;
   for (const Expr& diffusivity : unsigned_parts.diffusivity) diffusion += diffusivity;
   for (const Expr& positive : {partial(equation, Expr::jet(unknown, {domain.time_axis()})), diffusion}) {
@@ -37,8 +37,8 @@ double orientation(const Problem& problem, int unknown, const Expr& equation, co
   double outflow = 0;
   for (const auto& [side, residual] : problem.conditions) {
     if (leading_jet(residual).index() != unknown) continue;
-    outflow +=
-        typical_value(dot(unsigned_parts.velocity, domain.normal(side)), side_rule(domain, side, 3).points, problem);
+    outflow += typical_value(dot(unsigned_parts.velocity, domain.normal(side)),
+                             rule(problems::Region(domain, side), {.per_axis = 3}).points, problem);
   }
   return outflow > 0 ? -1 : 1;
 }

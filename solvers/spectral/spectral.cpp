@@ -7,7 +7,7 @@
 #include <numbers>
 
 #include "problems/analysis.hpp"
-#include "problems/calculus.hpp"
+#include "problems/symbolic/calculus.hpp"
 #include "solvers/numerics/collocation.hpp"
 #include "solvers/numerics/nodal_solution.hpp"
 
@@ -51,7 +51,7 @@ class GlobalLine final : public numerics::Line {
 
   [[nodiscard]] solvers::Json save() const override { return {{"positions", positions()}, {"periodic", periodic()}}; }
 
-  [[nodiscard]] Stencil stencil(int place, int order, int /*accuracy*/, numerics::Bias /*bias*/) const override {
+  [[nodiscard]] Stencil stencil(int place, int order, int /*accuracy*/, problems::Trace /*trace*/) const override {
     if (order == 0) return {.first = place / 2, .weights = {1}};
     const auto row = derivatives_.at(order).row(place / 2);
     return {.first = 0, .weights = {row.begin(), row.end()}};

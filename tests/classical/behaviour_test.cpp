@@ -50,10 +50,10 @@ TEST_CASE("the cavity has Botella and Peyret's velocities") {
   const auto [reynolds, u_min, v_max, v_min] = GENERATE(table<double, double, double, double>(
       {{100, -0.2140424, 0.1795728, -0.2538030}, {1000, -0.3885698, 0.3769447, -0.5270771}}));
   const problems::Case cavity = problems::load_case("cavity", {{"Re", reynolds}});
-  const solvers::Method& fem = harness::open_method(harness::find_method("fem"));
+  const harness::Method fem = harness::find_method("fem");
   solvers::Monitor monitor;
   const auto solution =
-      fem.solve({cavity.problem, harness::complete_options(fem, cavity.problem, {{"grid", 41.0}})}, monitor).solution;
+      fem.solver().solve({cavity.problem, fem.complete(cavity.problem, {{"grid", 41.0}})}, monitor).solution;
   Matrix line(801, 2);
   line << Vector::Constant(801, 0.5), Vector::LinSpaced(801, 0, 1);
   const Vector u = solution->evaluate(line, {problems::Expr::jet(0, {1})});
@@ -188,7 +188,7 @@ TEST_CASE("units change no method's relative error") {
         "equation = '-lap(u) = exact'\nexact = '{1}*sin(2*x/{0})*exp(y/{0})'\n[domain]\nx = [0, {0}]\ny = [0, "
         "{0}]\n[boundary]\ntop = 'u_n = exact'\nall = 'u = exact'",
         length, size);
-    const bool neural = harness::open_method(harness::find_method(method)).info().seeded;
+    const bool neural = harness::find_method(method).info().seeded;
     return error_of(solve(
         text, method, neural ? Json{{"steps", 25}, {"lbfgs_steps", 0}, {"grid", 12}, {"width", 12}} : Json::object()));
   };

@@ -1,6 +1,6 @@
-#include "problems/calculus.hpp"
-#include "problems/parser.hpp"
-#include "problems/program.hpp"
+#include "problems/symbolic/calculus.hpp"
+#include "problems/symbolic/parser.hpp"
+#include "problems/symbolic/program.hpp"
 #include "tests/fuzz/fuzzer.hpp"
 
 void pdetrial::fuzz::consume(const std::string& input) {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string>
 
-#include "problems/error.hpp"
+#include "core/error.hpp"
 
 namespace pdetrial::fuzz {
 

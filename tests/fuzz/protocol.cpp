@@ -1,5 +1,5 @@
 // A line from an outside method, read as each kind of message.
-#include "harness/outside/protocol.hpp"
+#include "harness/methods/outside/protocol.hpp"
 
 #include "tests/fuzz/fuzzer.hpp"
 

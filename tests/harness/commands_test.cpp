@@ -227,3 +227,62 @@ TEST_CASE("a folder of format 1 always opens") {
     CHECK_THAT(here.refusal(command), ContainsSubstring("has format 2"));
   }
 }
+
+TEST_CASE("eval gives any expression, at points and in files") {
+  const Workspace here;
+  here.write("p.toml",
+             "equation = 'u_xx = 6*x'\nexact = 'x^3'\n[definitions]\nstress = '2*u_x'\n[domain]\nx = [0, "
+             "1]\n[boundary]\nall = 'u = exact'");
+  here.write("points.csv", "x\n0.25\n");
+  here.must("solve p.toml --method fem --set degree=3 --out o");
+  const std::string eval = "eval o/runs/*.json --points points.csv";
+  const std::string table = here.must(eval + " --expression stress --expression 'diff(u_x, x) - 1' --export s.vtk");
+  std::smatch row;
+  REQUIRE(std::regex_match(table, row, std::regex("x,stress,\"diff\\(u_x, x\\) - 1\"\n0.25,(.*),(.*)\n")));
+  CHECK_THAT(std::stod(row[1]), WithinAbs(0.375, 1e-9));
+  CHECK_THAT(std::stod(row[2]), WithinAbs(0.5, 1e-6));
+  CHECK_THAT(text_in(here / "s.vtk"), ContainsSubstring("SCALARS diff(u_x,%20x)%20-%201 double"));
+  CHECK_THAT(here.refusal(eval + " --expression stres"), ContainsSubstring("did you mean 'stress'"));
+  CHECK_THAT(here.refusal(eval + " --expression u_xxx"), ContainsSubstring("up to order 2"));
+}
+
+TEST_CASE("one --set or --param takes several assignments, but no problem") {
+  const Workspace here;
+  const Json record = Json::parse(here.must("solve --set order=4 time_steps=7 wave --param c=3 --method fdm --json"));
+  CHECK(record["settings"] == Json{{"order", 4}, {"time_steps", 7}});
+  here.write("a=1/p.toml",
+             "equation = 'u_xx = 0'\nexact = 'x'\n[parameters]\na = 1\nb = 1\n[domain]\nx = [0, 1]\n[boundary]\nall = "
+             "'u = exact'");
+  CHECK(Json::parse(here.must("solve --param a=2 b=3 a=1/p.toml --method fdm --json"))["parameters"] ==
+        Json{{"a", 2}, {"b", 3}});
+}
+
+TEST_CASE("curly quotes are only blamed where they are the fault") {
+  const Workspace here;
+  here.write("p.toml", "description = 'a “thin” rod'  # it’s fine\nequation = u = 0  # “why”\n");
+  CHECK_THAT(here.refusal("check p.toml"), ContainsSubstring("line 2") && !ContainsSubstring("curly"));
+  here.write("p.toml", "equation = \"u = 0”\n");
+  CHECK_THAT(here.refusal("check p.toml"), ContainsSubstring("curly"));
+}
+
+TEST_CASE("a study may hold its problem, and write a path without quotes") {
+  const Workspace here;
+  here.write("s.toml", R"toml(grids = [5, 9]
+[[problems]]
+name = "line"
+equation = "u_xx = exact"
+exact = "sin(x)"
+domain = { x = [0, 1] }
+boundary = { all = "u = exact" }
+[[methods]]
+method = "fdm"
+[[tables]]
+name = "t"
+where = { options.grid = 9 }
+rows = "grid"
+metrics = "error.max"
+)toml");
+  here.must("run s.toml --no-page");
+  CHECK(here.json("out/s/tables/t.json")["rows"].size() == 1);
+  CHECK(here.json("out/s/results.json")["runs"][0]["problem"] == "line");
+}

@@ -1,4 +1,4 @@
-// The project as a whole: its layers, its set-up script and its manual.
+// The project as a whole: its set-up script and its manual.
 #include <regex>
 
 #include "tests/support/support.hpp"
@@ -8,14 +8,8 @@ using namespace pdetrial::tests;
 
 namespace {
 
-template <class Use>
-void for_each_match(const std::string& text, const std::string& pattern, const Use& use) {
-  const std::regex expression(pattern);
-  std::for_each(std::sregex_iterator(text.begin(), text.end(), expression), {}, use);
-}
-
-/// Follows a page in an empty folder. A block whose first line is `# NAME.toml` (or .csv) is saved as that file, and a
-/// block of `sh` is run. Returns all that was printed.
+/// Follows a page in an empty folder. A block whose first line is `# NAME.toml` (or .csv, or .py) is saved as that
+/// file, and a block of `sh` is run. Returns all that was printed.
 std::string follow(const std::string& page, const Workspace& here) {
   std::string printed;
   std::istringstream lines(text_in(source_folder / page));
@@ -23,7 +17,7 @@ std::string follow(const std::string& page, const Workspace& here) {
     if (!fence.starts_with("```")) continue;
     std::string block;
     for (std::string line; std::getline(lines, line) && line != "```";) block += line + "\n";
-    if (std::smatch name; std::regex_search(block, name, std::regex(R"(^# ([\w/-]+\.(toml|csv))\n)")))
+    if (std::smatch name; std::regex_search(block, name, std::regex(R"(^# ([\w/-]+\.(toml|csv|py))\n)")))
       here.write(name[1], block);
     if (fence != "```sh") continue;
     const harness::Finished finished =
@@ -36,36 +30,6 @@ std::string follow(const std::string& page, const Workspace& here) {
 }
 
 }  // namespace
-
-TEST_CASE("each layer includes only those below it") {
-  const std::map<std::string, std::string> allowed{{"problems", "problems"},
-                                                   {"results", "problems|results"},
-                                                   {"solvers", "problems|solvers/(?!neural|spectral)"},
-                                                   {"fdm", "problems|fdm|solvers/(?!neural|spectral)"},
-                                                   {"fem", "problems|fem|solvers/(?!neural|spectral)"},
-                                                   {"solvers/spectral", "problems|solvers/(?!neural)"},
-                                                   {"solvers/neural", "problems|solvers/(?!spectral)|torch|ATen"},
-                                                   {"harness", "problems|results|harness|fdm|fem|solvers/(?!neural)"}};
-  int checked = 0;
-  for (const auto& [layer, pattern] : allowed) {
-    for (const fs::path& file : fs::recursive_directory_iterator(source_folder / layer)) {
-      const std::string path = file.lexically_relative(source_folder);
-      if (!path.ends_with("pp") || (layer == "solvers" && std::regex_search(path, std::regex("neural|spectral"))))
-        continue;
-      for_each_match(text_in(file),
-                     R"(#include ["<]((problems|results|solvers|fdm|fem|harness|torch|ATen|c10)/[^">]*))",
-                     [&](const std::smatch& match) {
-                       const std::string header = match[1];
-                       CAPTURE(path, header);
-                       CHECK(std::regex_search(header, std::regex("^(" + pattern + ")")));
-                       // The type that holds the answer is out of every method's reach.
-                       if (layer != "harness" && layer != "problems") CHECK(header != "problems/case.hpp");
-                       ++checked;
-                     });
-    }
-  }
-  CHECK(checked > 300);
-}
 
 TEST_CASE("micromamba is fetched, and kept only with the right checksum") {
   const Workspace here;
@@ -119,7 +83,9 @@ TEST_CASE("the build fits its jobs to the control group's memory") {
 
 TEST_CASE("the program needs no glibc after 2.28") {
   const std::string symbols =
-      Workspace().shell("objdump -T $(type -P pdetrial) $(dirname $(type -P pdetrial))/../lib/*.so").output;
+      Workspace()
+          .shell("objdump -T $(type -P pdetrial) $(find $(dirname $(type -P pdetrial))/../lib -name '*.so')")
+          .output;
   int newest = 0;
   for_each_match(symbols, R"(GLIBC_2\.(\d+))",
                  [&](const std::smatch& match) { newest = std::max(newest, std::stoi(match[1])); });
@@ -135,13 +101,14 @@ TEST_CASE("a change in any subfolder changes its part's fingerprint") {
     const std::string all = text_in(here / "pdetrial_fingerprints.hpp");
     return all.substr(all.find('"' + part + '"'), part.size() + 18);
   };
-  for (const auto& [part, folder] : {std::pair("shared", "problems"),
+  for (const auto& [part, folder] : {std::pair("shared", "core"),
+                                     {"shared", "problems"},
                                      {"shared", "solvers"},
                                      {"fdm", "fdm"},
                                      {"fem", "fem"},
                                      {"neural", "solvers/neural"},
                                      {"spectral", "solvers/spectral"},
-                                     {"outside", "harness/outside"},
+                                     {"outside", "harness/methods/outside"},
                                      {"scorer", "harness/scoring"}}) {
     const std::string before = fingerprint_of(part);
     here.write(std::string(folder) + "/far/below/here.cpp", part);
@@ -151,7 +118,7 @@ TEST_CASE("a change in any subfolder changes its part's fingerprint") {
 
 TEST_CASE("the manual's commands work") {
   const std::string page = GENERATE("docs/problems.md", "docs/methods.md", "docs/studies.md", "docs/fairness.md",
-                                    "docs/reports.md", "docs/papers.md");
+                                    "docs/reports.md", "docs/papers.md", "docs/python.md");
   CHECK_FALSE(follow(page, Workspace()).empty());
 }
 

@@ -92,8 +92,8 @@ TEST_CASE("short runs are packed into tasks") {
   CHECK(harness::slurm_seconds("UNLIMITED") == 0);
   CHECK_THROWS(harness::slurm_seconds("2h"));
   const harness::Variant variant(problems::load_case("heat"), harness::find_method("fdm"), {{"max_seconds", 100.0}});
-  const std::vector requests(12, variant.request(0));
-  CHECK(harness::pack(requests, Json::object()).size() == 2);
-  CHECK(harness::pack(requests, {{"time", "15"}}).size() == 6);
-  CHECK(harness::pack(requests, {{"runs_per_task", 5}}).size() == 3);
+  const std::vector requests(12, harness::Request{variant.plan(0)});
+  CHECK(harness::pack(requests, {}).size() == 2);
+  CHECK(harness::pack(requests, {.time = "15"}).size() == 6);
+  CHECK(harness::pack(requests, {.runs_per_task = 5}).size() == 3);
 }

@@ -3,7 +3,7 @@
 #include <sstream>
 #include <thread>
 
-#include "harness/machine.hpp"
+#include "harness/host/machine.hpp"
 #include "tests/support/support.hpp"
 
 using namespace pdetrial;

@@ -134,3 +134,33 @@ TEST_CASE("a parameter that is named as an option is not taken for it") {
   here.write("s.toml", study + "[[tables]]\nname = 't'\nrows = 'width'\nmetrics = 'loss'");
   CHECK_THAT(here.refusal("run s.toml"), ContainsSubstring("both a parameter and an option"));
 }
+
+TEST_CASE("a plug-in that is edited while it builds does not pass for what was built") {
+  const Workspace here;
+  here.must("new method edited");
+  here.write("edited/CMakeLists.txt",
+             text_in(here / "edited/CMakeLists.txt") +
+                 "add_custom_command(TARGET method POST_BUILD COMMAND echo // >> ${CMAKE_SOURCE_DIR}/method.cpp)\n");
+  CHECK_THAT(here.run("solve heat --method ./edited --set steps=1").errors,
+             ContainsSubstring("method.cpp has changed"));
+}
+
+TEST_CASE("the Python template solves every kind of problem") {
+  const Workspace here;
+  here.must("new method m --from python");
+  here.write("k.csv", "x,y,k\n0,0,1\n0.3,0,1\n1,0,1\n0,1,1\n0.3,1,1.9\n1,1,4\n");
+  const std::string square = "[domain]\nx = [0, 1]\ny = [0, 1]\n";
+  // Each is far off if its feature is passed over.
+  const std::string problem = GENERATE_REF(
+      text_in(source_folder / "share/contract/5-periodic.toml"),
+      "equation = 'u_xx = exact'\nexact = '5 + cos(pi*x)'\nconstraints = [{at = [0.25], condition = 'u = "
+      "exact'}]\n[domain]\nx = [0, 1]\n[boundary]\nall = 'u_n = 0'",
+      "equation = 'lap(u) = 0'\nexact = 'log(x^2 + y^2)'\n[domain]\npolygon = [[-1, -1], [2, -1], [0, 2]]\nholes = "
+      "[{name = 'h', disk = {center = [0, 0], radius = 0.25}}]\n[boundary]\nall = 'u = exact'",
+      "equation = 'diff(k*u_x, x) + diff(k*u_y, y) = 3*(x + y)'\nexact = 'x + y - 1'\n" + square +
+          "[fields]\nk = 'k.csv'\n[boundary]\nall = 'u = exact'",
+      "equation = 'u_xx = 20*(u^3 - u)'\nguess = '-sin(pi*x)'\n[domain]\nx = [0, 1]\n[boundary]\nall = 'u = 0'");
+  here.write("p.toml", problem);
+  CAPTURE(problem);
+  CHECK(error_of(Json::parse(here.must("solve p.toml --method ./m --set steps=1500 --json"))) < 0.05);
+}

@@ -1,7 +1,7 @@
 #include <omp.h>
 
-#include "problems/calculus.hpp"
-#include "problems/parser.hpp"
+#include "problems/symbolic/calculus.hpp"
+#include "problems/symbolic/parser.hpp"
 #include "solvers/neural/network_solution.hpp"
 #include "solvers/neural/objective.hpp"
 #include "tests/support/support.hpp"

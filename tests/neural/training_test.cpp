@@ -1,4 +1,4 @@
-#include "problems/calculus.hpp"
+#include "problems/symbolic/calculus.hpp"
 #include "solvers/neural/sampling.hpp"
 #include "solvers/neural/trial.hpp"
 #include "tests/support/support.hpp"
@@ -22,11 +22,13 @@ TEST_CASE("built-in conditions hold for any network") {
   const Trial trial = make_trial(problem, problems::Scales(problem), conditions);
   CHECK(std::ranges::count(trial.built_in, true) == built_in);
   const Expr any = substitute(with_unknowns(trial.functions()[0], {exp(Expr::axis(0) - 0.7 * Expr::axis(1))}),
-                              {{Expr::slot(0), 0.4}});
+                              {{trained_scalar(0), 0.4}});
   for (std::size_t i = 0; i < problem.conditions.size(); ++i) {
     const auto& [side, residual] = problem.conditions[i];
     if (trial.built_in[i])
-      CHECK(evaluate(with_unknowns(residual, {any}), side_rule(problem.domain, side, 9).points).norm() < 1e-11);
+      CHECK(
+          evaluate(with_unknowns(residual, {any}), rule(problems::Region(problem.domain, side), {.per_axis = 9}).points)
+              .norm() < 1e-11);
   }
 }
 

@@ -2,8 +2,8 @@
 
 #include <random>
 
-#include "problems/calculus.hpp"
 #include "problems/features/features.hpp"
+#include "problems/symbolic/calculus.hpp"
 #include "tests/support/support.hpp"
 
 using namespace pdetrial;

@@ -1,9 +1,9 @@
 #include <numbers>
 #include <random>
 
-#include "problems/calculus.hpp"
-#include "problems/parser.hpp"
-#include "problems/quadrature.hpp"
+#include "problems/geometry/region.hpp"
+#include "problems/symbolic/calculus.hpp"
+#include "problems/symbolic/parser.hpp"
 #include "tests/support/support.hpp"
 #include "tools/cole_hopf.hpp"
 
@@ -121,12 +121,12 @@ holes = [{ name = "a", disk = { center = [1, 1], radius = 0.5 } }, { name = "b",
 [boundary]
 all = "u = 0")")
                             .problem.domain;
-  const Rule rule = interior_rule(domain, 60);
+  const Rule rule = problems::rule(problems::Region(domain), {.per_axis = 60});
   CHECK_THAT(rule.weights.sum(), WithinRel(12 - pi / 4 - 0.5, 1e-10));
   // The divergence theorem for the field (x, 0) checks every side's normal.
   double flux = 0;
   for (int side = 0; side < std::ssize(domain.sides); ++side) {
-    const Rule along = side_rule(domain, side, 30);
+    const Rule along = problems::rule(problems::Region(domain, side), {.per_axis = 30});
     flux += along.weights.dot(evaluate(Expr::axis(0) * domain.normal(side)[0], along.points));
   }
   CHECK_THAT(flux, WithinRel(rule.weights.sum(), 1e-10));

@@ -1,6 +1,6 @@
 #include "problems/analysis.hpp"
-#include "problems/calculus.hpp"
-#include "problems/csv.hpp"
+#include "problems/files/csv.hpp"
+#include "problems/symbolic/calculus.hpp"
 #include "tests/support/support.hpp"
 
 using namespace pdetrial;
@@ -9,7 +9,7 @@ using namespace pdetrial::tests;
 
 namespace {
 
-const std::string square = "\n[domain]\nx = [0, 1]\ny = [0, 1]\n[boundary]\n";
+const std::string unit_square = "\n[domain]\nx = [0, 1]\ny = [0, 1]\n[boundary]\n";
 const std::string rod = "\n[domain]\nx = [0, 1]\nt = [0, 1]\n[boundary]\n";
 
 }  // namespace
@@ -37,23 +37,23 @@ TEST_CASE("mistaken problem files are refused with their cause") {
 
 TEST_CASE("other mistakes are refused too") {
   const auto [text, cause] = GENERATE(table<std::string, std::string>({
-      {"equation = 'lap(u) = x - 0.5'" + square + "all = 'u_n = 0'", "up to a constant"},
-      {"equation = 'lap(u) = 0'" + square + "all = ['u = 0', 'u_n = 0']", "each side needs one condition"},
-      {"equation = 'lap(u) = 0'" + square + "left = 'periodic'\nall = 'u = 0'", "opposite side"},
-      {"equation = 'lap(u) = 0'" + square + "lft = 'u = 0'\nall = 'u = 0'", "did you mean 'left'"},
-      {"equation = 'lap(u) = 0'" + square + "all = 'u = 0'\nexact = '0'", "move it above"},
-      {"equation = 'lap(u) = log(x - 2)'" + square + "all = 'u = 0'", "not finite"},
-      {"equation = 'lap(u) = exact'" + square + "all = 'u = 0'", "needs an exact solution"},
-      {"equation = 'lap(u) = exact'\nexact = 'x*(1 - x)*y*(1 - y)'" + square +
+      {"equation = 'lap(u) = x - 0.5'" + unit_square + "all = 'u_n = 0'", "up to a constant"},
+      {"equation = 'lap(u) = 0'" + unit_square + "all = ['u = 0', 'u_n = 0']", "each side needs one condition"},
+      {"equation = 'lap(u) = 0'" + unit_square + "left = 'periodic'\nall = 'u = 0'", "opposite side"},
+      {"equation = 'lap(u) = 0'" + unit_square + "lft = 'u = 0'\nall = 'u = 0'", "did you mean 'left'"},
+      {"equation = 'lap(u) = 0'" + unit_square + "all = 'u = 0'\nexact = '0'", "move it above"},
+      {"equation = 'lap(u) = log(x - 2)'" + unit_square + "all = 'u = 0'", "not finite"},
+      {"equation = 'lap(u) = exact'" + unit_square + "all = 'u = 0'", "needs an exact solution"},
+      {"equation = 'lap(u) = exact'\nexact = 'x*(1 - x)*y*(1 - y)'" + unit_square +
            "left = 'periodic'\nright = 'periodic'\nall = 'u = 0'",
        "u_x differs"},
-      {"equation = 'diff(where(x < 0.5, 1, 10)*u_x, x) + u_yy = 0'\nexact = 'x'" + square + "all = 'u = x'",
+      {"equation = 'diff(where(x < 0.5, 1, 10)*u_x, x) + u_yy = 0'\nexact = 'x'" + unit_square + "all = 'u = x'",
        "the flux jumps"},
       {"equation = 'u_t = u_xx'\ninitial = ['u = 0', 'u_t = 0']" + rod + "all = 'u = 0'", "takes 1 initial condition"},
       {"equation = 'u_t = 1e-9*u_xx'\ninitial = 'u = 1e-9*sin(pi*x)'\nexact = '1e-9*sin(pi*x)*exp(-t)'" + rod +
            "all = 'u = 0'",
        "does not meet the equation"},
-      {"equation = 'u_xx = a'\n[parameters]\na = 'b'\nb = 'a'" + square + "all = 'u = 0'", "in terms of itself"},
+      {"equation = 'u_xx = a'\n[parameters]\na = 'b'\nb = 'a'" + unit_square + "all = 'u = 0'", "in terms of itself"},
       {"equation = 'lap(u) = 0'\n[domain]\npolygon = [[0, 0], [1, 1], [1, 0], [0, 2]]\n[boundary]\nall = 'u = 0'",
        "cross"},
       {"equation = 'lap(u) = 0'\n[domain]\nx = [0, 1]\ny = [0, 1]\nholes = [{name = 'h', disk = {center = [0.9, 0.5], "
@@ -77,15 +77,15 @@ TEST_CASE("sound problems pass the checks, and are solved") {
   const std::string text =
       GENERATE("equation = 'u_t + u_x = 0'\ninitial = 'u = sin(3*x)'\nexact = 'sin(3*(x - t))'" + rod +
                    "left = 'u = exact'\nright = 'none'",
-               "equation = 'u_x + 2*u_y = 0'\nexact = 'sin(2*x - y)'" + square +
+               "equation = 'u_x + 2*u_y = 0'\nexact = 'sin(2*x - y)'" + unit_square +
                    "left = 'u = exact'\nbottom = 'u = exact'\nall = 'none'",
-               "equation = '-lap(u) + u = exact'\nexact = 'cos(pi*x)*cos(pi*y)'" + square + "all = 'u_n = 0'",
+               "equation = '-lap(u) + u = exact'\nexact = 'cos(pi*x)*cos(pi*y)'" + unit_square + "all = 'u_n = 0'",
                "equation = 'u_t = u_xx'\ninitial = 'u = 1 + cos(pi*x)'\nexact = '1 + cos(pi*x)*exp(-pi^2*t)'" + rod +
                    "all = 'u_n = 0'",
                "equation = 'lap(u) = exact'\nexact = 'exp(x)*cos(2*y)'\nconstraints = [{at = [0.3, 0.4], condition = "
                "'u = exact'}]" +
-                   square + "all = 'u_n = exact'",
-               "equation = 'u_xx + u_x/x + u_yy = exact'\nexact = 'cos(2*x)*exp(y)'" + square +
+                   unit_square + "all = 'u_n = exact'",
+               "equation = 'u_xx + u_x/x + u_yy = exact'\nexact = 'cos(2*x)*exp(y)'" + unit_square +
                    "left = 'u_x = 0'\nall = 'u = exact'");
   CAPTURE(text);
   for (const char* method : {"fdm", "fem", "spectral"}) CHECK(error_of(solve(text, method)) < 3e-3);
@@ -93,12 +93,12 @@ TEST_CASE("sound problems pass the checks, and are solved") {
 }
 
 TEST_CASE("a problem's hash follows its mathematics alone") {
-  const std::string hash = case_from("equation = 'lap(u) = 2*x'" + square + "all = 'u = 0'").hash();
+  const std::string hash = case_from("equation = 'lap(u) = 2*x'" + unit_square + "all = 'u = 0'").hash();
   CHECK(hash ==
         case_from("\xEF\xBB\xBF# a note\r\nname = 'other'\r\nequation = 'u_yy + u_xx = x*a'\r\n[parameters]\r\na = 2" +
-                  square + "all = 'u=0'")
+                  unit_square + "all = 'u=0'")
             .hash());
-  CHECK(hash != case_from("equation = 'lap(u) = 2.000001*x'" + square + "all = 'u = 0'").hash());
+  CHECK(hash != case_from("equation = 'lap(u) = 2.000001*x'" + unit_square + "all = 'u = 0'").hash());
 }
 
 TEST_CASE("condition data tell nothing about the inside") {
@@ -126,13 +126,13 @@ TEST_CASE("condition data tell nothing about the inside") {
 TEST_CASE("the papers' misprints are misprints") {
   const std::string poisson =
       "equation = 'lap(u) = 10*(x - 1)*cos(5*y) - 25*(x - 1)*(y - 1)*sin(5*y)'\nexact = '(1 - x)*(1 - y)*sin(5*y)'" +
-      square + "left = 'u = (1 - y)*sin(5*y)'\n";
+      unit_square + "left = 'u = (1 - y)*sin(5*y)'\n";
   CHECK_NOTHROW(case_from(poisson + "all = 'u = 0'"));
   CHECK_THROWS(case_from(poisson + "all = 'u = 1'"));
   const auto biharmonic = [](const std::string& factor) {
     return "equation = 'lap(lap(u)) + u_xx + 2*u_xy + u_yy + u_x + u_y + u^2 = exp(x)*(" + factor +
            ")*sin(pi*y) + exp(2*x)*(1 - cos(pi*y)^2) + 3*exp(x)*pi*cos(pi*y)'\n" + "exact = 'exp(x)*sin(pi*y)'" +
-           square + "all = ['u = exact', 'u_n = exact']";
+           unit_square + "all = ['u = exact', 'u_n = exact']";
   };
   CHECK_NOTHROW(case_from(biharmonic("pi^4 - 3*pi^2 + 3")));
   CHECK_THROWS(case_from(biharmonic("2*pi^4 - 2*pi^2 + 3")));

@@ -1,37 +1,49 @@
 #include <random>
 
-#include "results/comparison.hpp"
-#include "results/formats.hpp"
+#include "results/records/variants.hpp"
+#include "results/tables/comparison_tables.hpp"
+#include "results/tables/formats.hpp"
+#include "results/tables/tidy.hpp"
 #include "tests/support/support.hpp"
 
+using namespace pdetrial;
 using namespace pdetrial::results;
 using namespace pdetrial::tests;
 
 namespace {
 
 /// With no error, the run has failed. With no seed, the method is deterministic and classical.
-Json run(const std::string& label, std::optional<int> seed, std::optional<double> error, double seconds = 1,
-         int grid = 10) {
-  return {{"id", "x"},
-          {"problem", "p"},
-          {"problem_hash", "h"},
-          {"parameters", Json::object()},
-          {"method", label},
-          {"label", label},
-          {"seed", seed ? Json(*seed) : Json()},
-          {"classical", !seed},
-          {"status", error ? "ok" : "diverged"},
-          {"settings", {{"grid", grid}}},
-          {"options", {{"grid", grid}}},
-          {"swept", Json::array()},
-          {"time", {{"total", seconds}}},
-          {"error", {{"relative_l2", error ? Json(*error) : Json()}, {"rms", error ? Json(*error) : Json()}}},
-          {"history", Json::array()}};
+Record run(const std::string& label, std::optional<int> seed, std::optional<double> error, double seconds = 1,
+           double grid = 10) {
+  Record record{{.id = "x",
+                 .problem = "p",
+                 .problem_hash = "h",
+                 .method = label,
+                 .classical = !seed,
+                 .label = label,
+                 .seed = seed,
+                 .settings = {{"grid", grid}},
+                 .options = {{"grid", grid}}},
+                {}};
+  record.status = error ? Status::ok : Status::diverged;
+  record.time.total = seconds;
+  record.error.relative_l2 = record.error.rms = error;
+  return record;
 }
 
+std::vector<Duel> duels(Records records, const std::string& baseline) {
+  name_variants(records);
+  return compare(all_of(records), baseline, Metric("error.relative_l2"), 1).problems[0].comparisons;
+}
+
+/// As `compare --json` has them.
 Json verdicts(Records records, const std::string& baseline) {
   name_variants(records);
-  return compare(all_of(records), baseline, "error.relative_l2", 1)["problems"][0]["comparisons"];
+  return to_json(compare(all_of(records), baseline, Metric("error.relative_l2"), 1))["problems"][0]["comparisons"];
+}
+
+Table by_label(const Records& records, const Paths& metrics) {
+  return make_table({.name = "t", .rows = {"label"}, .metrics = metrics}, all_of(records));
 }
 
 Records seeds_of(const std::string& label, int count, double error, Records records = {}) {
@@ -73,12 +85,10 @@ TEST_CASE("among equal methods, a winner is declared at most 5% of the time") {
     for (int method = deterministic ? 1 : 0; method <= rivals; ++method) {
       for (int seed = 0; seed < 10; ++seed) records.push_back(run(fmt::format("m{}", method), seed, error(random)));
     }
-    const Json all = verdicts(records, "m0");
-    declared +=
-        std::any_of(all.begin(), all.end(),
-                    [](const Json& entry) { return entry["verdict"] == "better" || entry["verdict"] == "worse"; })
-            ? 1
-            : 0;
+    const auto is_decided = [](const Duel& duel) {
+      return duel.verdict == Verdict::better || duel.verdict == Verdict::worse;
+    };
+    if (std::ranges::any_of(duels(records, "m0"), is_decided)) ++declared;
   }
   // The exact tests have levels of 4.3% and below, and this many trials scatter by 0.2%.
   CAPTURE(rivals, deterministic);
@@ -100,7 +110,7 @@ TEST_CASE("verdicts follow the evidence") {
   CHECK(entry["best_classical"]["message"] == "no classical method was run");
 
   Records apart = seeds_of("new", 10, 0.1, seeds_of("old", 10, 1));
-  for (Json& record : apart) record["problem_hash"] = record["label"];
+  for (Record& record : apart) record.problem_hash = record.label;
   CHECK(verdicts(apart, "old").empty());
 }
 
@@ -114,52 +124,50 @@ TEST_CASE("too few seeds is judged by Holm's factor") {
 
 TEST_CASE("no verdict is given within the errors' uncertainties") {
   const bool seeded = GENERATE(false, true);
-  const auto verdict = [&](double uncertainty, const Json& caveats) {
+  const auto verdict = [&](double uncertainty, const std::vector<Caveat>& caveats) {
     Records records = seeded ? seeds_of("new", 10, 1, seeds_of("old", 10, 2))
                              : Records{run("old", std::nullopt, 2), run("new", std::nullopt, 1)};
-    for (Json& record : records) {
-      record["error"]["uncertainty"] = uncertainty;
-      record["caveats"] = caveats;
+    for (Record& record : records) {
+      record.error.uncertainty = uncertainty;
+      record.caveats = caveats;
     }
     return verdicts(records, "old")[0]["verdict"];
   };
-  CHECK(verdict(0.01, Json::array()) == "better");
-  CHECK(verdict(0.6, Json::array()) == "no clear difference");
-  CHECK(verdict(0.6, {"unresolved"}) == "unresolved");
-  CHECK(verdict(0, {"rounding"}) == "both at rounding");
+  CHECK(verdict(0.01, {}) == "better");
+  CHECK(verdict(0.6, {}) == "no clear difference");
+  CHECK(verdict(0.6, {Caveat::unresolved}) == "unresolved");
+  CHECK(verdict(0, {Caveat::rounding}) == "both at rounding");
 }
 
 TEST_CASE("times from unequal conditions are flagged, between methods and within a cell") {
-  const auto [path, value, flag] =
-      GENERATE(table<std::string, Json, std::string>({{"/source/command", {"python3"}, "engines"},
-                                                      {"/options/device", "cuda", "devices"},
-                                                      {"/machine/threads", 8, "thread counts"}}));
+  const std::string flag = GENERATE("engines", "devices", "thread counts");
   Records records = seeds_of("new", 3, 1, seeds_of("old", 3, 2));
-  for (Json& record : records) {
-    record["options"]["engine"] = "fused";
-    record["machine"]["threads"] = 2;
+  for (Record& record : records) {
+    record.options["engine"] = "fused";
+    record.machine.threads = 2;
   }
   CHECK(verdicts(records, "old")[0]["flags"].empty());
-  records.back()[Json::json_pointer(path)] = value;
+  if (flag == "engines") records.back().source.command = {"python3"};
+  if (flag == "devices") records.back().options["device"] = "cuda";
+  if (flag == "thread counts") records.back().machine.threads = 8;
   CHECK(verdicts(records, "old")[0]["flags"] == Json{"times come from different " + flag});
   name_variants(records);
-  const Table table = make_table({{"name", "t"}, {"rows", {"label"}}, {"metrics", {"time.total"}}}, all_of(records));
+  const Table table = by_label(records, {"time.total"});
   CHECK(table.notes.back() == "Times come from different " + flag + ".");
 }
 
 TEST_CASE("one seed is captioned as one seed") {
   Records records = seeds_of("a", 1, 1);
   name_variants(records);
-  CHECK(make_table({{"name", "t"}, {"rows", {"label"}}, {"metrics", {"error.rms"}}}, all_of(records)).notes ==
-        std::vector<std::string>{"One seed."});
+  CHECK(by_label(records, {"error.rms"}).notes == std::vector<std::string>{"One seed."});
 }
 
 TEST_CASE("equal cost is read off measured points") {
   Records records{run("fem", std::nullopt, 1e-2, 0.1, 10), run("fem", std::nullopt, 1e-4, 0.8, 20),
                   run("fem", std::nullopt, 1e-6, 9, 40), run("net", 0, 1e-3, 1, 10)};
-  records[3]["history"] = {{{"seconds", 0.05}, {"error", 0.5}}, {{"seconds", 0.4}, {"error", 5e-3}}};
-  records[3]["machine"]["threads"] = 2;
-  records[0]["machine"]["threads"] = 1;
+  records[3].history = {{.seconds = 0.05, .error = 0.5}, {.seconds = 0.4, .error = 5e-3}};
+  records[3].machine.threads = 2;
+  records[0].machine.threads = 1;
   const Json entry = verdicts(records, "fem")[0];
   CHECK(entry["baseline"]["variant"] == "fem grid=10");
   CHECK(entry["equal_time"] == Json{{"cost", 0.1}, {"error", 0.5}, {"baseline_error", 1e-2}});
@@ -167,11 +175,11 @@ TEST_CASE("equal cost is read off measured points") {
   CHECK(entry["best_classical"]["variant"] == "fem grid=20");
   CHECK(entry["flags"] == Json{"times come from different thread counts"});
 
-  records[3]["time"]["total"] = 0.105;
-  records[3]["history"].erase(1);
+  records[3].time.total = 0.105;
+  records[3].history.pop_back();
   CHECK(verdicts(records, "fem")[0]["equal_time"] == Json{{"cost", 0.105}, {"error", 1e-3}, {"baseline_error", 1e-2}});
   name_variants(records);
-  const Table table = comparison_tables(compare(all_of(records), "fem", "error.relative_l2"))[0];
+  const Table table = comparison_tables(compare(all_of(records), "fem", Metric("error.relative_l2")))[0];
   CHECK(table.rows[0].back().text == "1.05");
   // 2 / C(8, 4) and 2 / 2^6 are the first below 5%.
   CHECK_THAT(table.notes.at(0), ContainsSubstring("4 seeds on each side") && ContainsSubstring("6 against"));
@@ -184,10 +192,9 @@ TEST_CASE("a table pools seeds and nothing else") {
                   run("a", 0, 0.5, 1, 20),
                   run("b", std::nullopt, 4),
                   run("b", std::nullopt, 1, 1, 19)};
-  records[3]["caveats"] = {"lift"};
+  records[3].caveats = {Caveat::lift};
   name_variants(records);
-  const Table table = make_table(
-      {{"name", "t"}, {"rows", {"label"}}, {"metrics", {"error.relative_l2", "observed_order"}}}, all_of(records));
+  const Table table = by_label(records, {"error.relative_l2", "observed_order"});
   REQUIRE(table.rows.size() == 4);
   CHECK(table.rows[0][0].text == "a grid=10");
   CHECK(table.rows[0][1].value == 3);
@@ -201,9 +208,9 @@ TEST_CASE("a table pools seeds and nothing else") {
 TEST_CASE("names stay text in every format") {
   Records records{run("=cmd|'/c x'!A0 <b>&\\input{x}_[a](b)\x1b[2J", 0, 1)};
   name_variants(records);
-  const Table table = make_table({{"name", "t"}, {"rows", {"label"}}, {"metrics", {"error.rms"}}}, all_of(records));
+  const Table table = by_label(records, {"error.rms"});
   CHECK_THAT(to_csv(table), ContainsSubstring("\n'=cmd"));
-  CHECK_THAT(to_tidy_csv(records), !ContainsSubstring(",=cmd"));
+  CHECK_THAT(to_csv(tidy_table(records)), !ContainsSubstring(",=cmd"));
   CHECK_THAT(to_html(table), ContainsSubstring("&lt;b&gt;&amp;"));
   CHECK_THAT(to_latex(table), ContainsSubstring(R"(\&\textbackslash{}input\{x\}\_)"));
   CHECK_THAT(to_markdown(table), ContainsSubstring(R"(=cmd\|)") && ContainsSubstring(R"(\[a\](b))"));

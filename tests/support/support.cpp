@@ -1,35 +1,24 @@
 #include "tests/support/support.hpp"
 
-#include "harness/execute.hpp"
-#include "results/store.hpp"
+#include "core/mapping.hpp"
 
 namespace pdetrial::tests {
 
-std::string text_in(const fs::path& file) { return problems::TextFile::read(file).text; }
+std::string text_in(const fs::path& file) { return TextFile::read(file).text; }
 
 problems::Case case_from(const std::string& toml) {
-  return load_case(problems::TextFile{.path = "test.toml", .text = toml});
+  return problems::load_case(TextFile{.path = "test.toml", .text = toml});
 }
 
-harness::Request request_for(const Workspace& folder, const std::string& problem, const std::string& method,
-                             const Json& settings, std::uint64_t seed, const problems::Parameters& parameters) {
-  const bool is_text = problem.find('\n') != std::string::npos;
-  if (is_text) folder.write("problem.toml", problem);
-  const std::string name = is_text ? (folder / "problem.toml").string() : problem;
-  harness::Request request = harness::Variant(problems::load_case(name, parameters), harness::find_method(method),
-                                              harness::settings_from(settings))
-                                 .request(seed);
-  request.record["problem_file"] = name;
-  request.threads = harness::threads_for(request, 1);
-  return request;
+problems::Case case_named(const std::string& problem, const Parameters& parameters) {
+  if (problem.find('\n') == std::string::npos) return problems::load_case(problem, parameters);
+  return problems::load_case(TextFile{.path = "problem.toml", .text = problem}, parameters);
 }
 
 Json solve(const std::string& problem, const std::string& method, const Json& settings, std::uint64_t seed,
-           const std::vector<std::vector<double>>& probes, const problems::Parameters& parameters) {
-  const Workspace folder;
-  harness::Request request = request_for(folder, problem, method, settings, seed, parameters);
-  request.probes = probes;
-  return harness::execute(request);
+           const std::vector<std::vector<double>>& probes, const Parameters& parameters) {
+  const harness::RunOptions options{.settings = from_json<Settings>(settings), .seed = seed, .probes = probes};
+  return to_json(harness::run(case_named(problem, parameters), harness::find_method(method), options).record);
 }
 
 double error_of(const Json& record, const std::string& which) {
@@ -45,9 +34,7 @@ double observed_order(const std::string& problem, const std::string& method, int
   return std::log2(coarse / error_of(solve(problem, method, settings)));
 }
 
-void Workspace::write(const std::string& name, const std::string& text) const {
-  results::write_file(*this / name, text);
-}
+void Workspace::write(const std::string& name, const std::string& text) const { write_file(*this / name, text); }
 
 harness::Finished Workspace::shell(const std::string& script) const {
   const std::string path = fmt::format("{}:{}:{}", harness::program_path().parent_path().string(),

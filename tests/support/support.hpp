@@ -7,26 +7,37 @@
 #include <catch2/generators/catch_generators_range.hpp>
 #include <catch2/matchers/catch_matchers_floating_point.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
+#include <regex>
 
-#include "harness/process.hpp"
-#include "harness/request.hpp"
+#include "harness/host/installation.hpp"
+#include "harness/host/process.hpp"
+#include "harness/runs/run.hpp"
+#include "problems/files/case_file.hpp"
 
 namespace pdetrial::tests {
 
-namespace fs = std::filesystem;
 using Catch::Matchers::ContainsSubstring;
 using Catch::Matchers::WithinAbs;
 using Catch::Matchers::WithinRel;
-using results::Json;
+using pdetrial::Json;
 
 inline const fs::path source_folder = SOURCE_FOLDER;
 
 std::string text_in(const fs::path& file);
+template <class Use>
+void for_each_match(const std::string& text, const std::string& pattern, const Use& use) {
+  const std::regex expression(pattern);
+  std::for_each(std::sregex_iterator(text.begin(), text.end(), expression), {}, use);
+}
+
 problems::Case case_from(const std::string& toml);
 /// A built-in name, a path, or the text of a problem file.
+problems::Case case_named(const std::string& problem, const Parameters& parameters = {});
+
+/// The record, as users see it. `problem` is as for `case_named`.
 Json solve(const std::string& problem, const std::string& method, const Json& settings = Json::object(),
            std::uint64_t seed = 0, const std::vector<std::vector<double>>& probes = {},
-           const problems::Parameters& parameters = {});
+           const Parameters& parameters = {});
 /// Requires that the run succeeded.
 double error_of(const Json& record, const std::string& which = "relative_l2");
 /// From a grid to the one with half its spacing.
@@ -47,11 +58,7 @@ class Workspace {
   [[nodiscard]] harness::Finished shell(const std::string& script) const;
 
  private:
-  harness::ScratchFolder scratch_;
+  ScratchFolder scratch_;
 };
-
-/// `problem` is as for `solve`; its text is written into `folder`.
-harness::Request request_for(const Workspace& folder, const std::string& problem, const std::string& method,
-                             const Json& settings, std::uint64_t seed = 0, const problems::Parameters& parameters = {});
 
 }  // namespace pdetrial::tests

@@ -4,7 +4,7 @@
 #include <numbers>
 #include <set>
 
-#include "harness/execute.hpp"
+#include "core/mapping.hpp"
 
 namespace pdetrial::tests {
 namespace {
@@ -102,14 +102,13 @@ Truth::Truth(Points where, std::initializer_list<Formula> unknowns)
 }
 
 Solved solve_and_keep(const std::string& problem, const std::string& method, const Json& settings) {
-  const Workspace folder;
-  harness::Request request = request_for(folder, problem, method, settings);
-  request.folder = folder / ".";
-  Solved run{.record = harness::execute(request), .solution = nullptr, .unknowns = {}};
-  const problems::Case subject = problems::load_case(run.record["problem_file"].get<std::string>());
-  run.unknowns = subject.problem.unknowns;
-  if (run.record["status"] == "ok") run.solution = harness::load_solution(run.record, subject, request.folder);
-  return run;
+  const problems::Case subject = case_named(problem);
+  const harness::Method found = harness::find_method(method);
+  const auto [record, solution] = harness::run(subject, found, {.settings = from_json<Settings>(settings)});
+  // The solution is taken as it would be stored.
+  return {.record = to_json(record),
+          .solution = solution ? found.solver().load(subject.problem, solution->save()) : nullptr,
+          .unknowns = subject.problem.unknowns};
 }
 
 double true_error(const Solved& run, const Truth& truth) {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "problems/expression.hpp"
+#include "problems/symbolic/expression.hpp"
 
 namespace pdetrial::neural {
 

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "problems/domain.hpp"
-#include "solvers/neural/random.hpp"
+#include "core/random.hpp"
+#include "problems/geometry/domain.hpp"
 
 namespace pdetrial::neural {
 

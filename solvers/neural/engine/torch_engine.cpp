@@ -1,3 +1,4 @@
+#include <ATen/CPUGeneratorImpl.h>
 #include <ATen/Parallel.h>
 #include <omp.h>
 #include <torch/csrc/autograd/autograd.h>
@@ -5,9 +6,10 @@
 #include <torch/utils.h>
 
 #include <map>
+#include <mutex>
 #include <numbers>
 
-#include "problems/error.hpp"
+#include "core/error.hpp"
 #include "solvers/neural/engine/torch_module.hpp"
 
 namespace pdetrial::neural {
@@ -89,12 +91,37 @@ std::vector<Tensor> derivatives(const Tensor& scalar, const std::vector<Tensor>&
   return result;
 }
 
+/// LibTorch's settings belong to the process, which may be a user's Python. This takes them over, for one thread at a
+/// time, and puts them back.
+class BorrowedTorch {
+ public:
+  BorrowedTorch() {
+    hold_torch_to_our_threads();
+    c10::set_default_dtype(caffe2::TypeMeta::Make<float>());
+  }
+  ~BorrowedTorch() {  // NOLINT(bugprone-exception-escape): the state is the generator's own
+    c10::set_default_dtype(default_type_);
+    generator_.set_state(random_state_);
+  }
+  BorrowedTorch(const BorrowedTorch&) = delete;
+  BorrowedTorch& operator=(const BorrowedTorch&) = delete;
+
+ private:
+  static inline std::recursive_mutex mutex;
+
+  std::scoped_lock<std::recursive_mutex> lock_{mutex};
+  c10::InferenceMode with_gradients_{false};
+  at::Generator generator_ = at::detail::getDefaultCPUGenerator();
+  Tensor random_state_ = generator_.get_state();
+  caffe2::TypeMeta default_type_ = c10::get_default_dtype();
+};
+
 class TorchEngine final : public Engine {
  public:
-  TorchEngine(Network network, Precision precision, const std::string& device, std::shared_ptr<Module> module)
+  TorchEngine(Network network, Precision precision, const std::string& device, const ModuleFactory& factory)
       : network_(std::move(network)),
         options_(torch::device(device).dtype(precision == Precision::float32 ? torch::kFloat32 : torch::kFloat64)),
-        module_(std::move(module)) {
+        module_(factory ? factory(network_) : std::make_shared<Perceptron>(network_)) {
     const Tensors tensors = tensors_of(*module_);
     parameters_ = tensors.trained;
     // Module::to would turn a buffer of indices into floating point too.
@@ -178,6 +205,7 @@ class TorchEngine final : public Engine {
     return torch::stack(channels);
   }
 
+  BorrowedTorch torch_;
   Network network_;
   torch::TensorOptions options_;
   std::shared_ptr<Module> module_;
@@ -192,23 +220,22 @@ Tensor activate(const Tensor& sums, Activation activation) {
 
 std::unique_ptr<Engine> make_torch_engine(const Network& network, Precision precision, const std::string& device,
                                           const ModuleFactory& factory) {
-  hold_torch_to_our_threads();
-  return std::make_unique<TorchEngine>(network, precision, device,
-                                       factory ? factory(network) : std::make_shared<Perceptron>(network));
+  return std::make_unique<TorchEngine>(network, precision, device, factory);
 }
 
 Vector initial_weights_of(const ModuleFactory& factory, const Network& network) {
+  const BorrowedTorch torch;
   return vector_of(tensors_of(*factory(network)).trained);
 }
 
 ModuleDraw draw_module(const ModuleFactory& factory, const Network& network, std::uint64_t seed) {
+  const BorrowedTorch torch;
   return {.seed = seed, .untrained = vector_of(tensors_of(*with_draw(factory, {seed})(network)).untrained)};
 }
 
 ModuleFactory with_draw(ModuleFactory factory, ModuleDraw draw) {
   return [factory = std::move(factory), draw = std::move(draw)](const Network& network) mutable {
-    hold_torch_to_our_threads();
-    torch::manual_seed(draw.seed);
+    at::Generator(at::detail::getDefaultCPUGenerator()).set_current_seed(draw.seed);
     std::shared_ptr<Module> module = factory(network);
     if (draw.untrained.size() == 0) return module;
     const std::vector<Tensor> untrained = tensors_of(*module).untrained;

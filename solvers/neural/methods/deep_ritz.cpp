@@ -1,9 +1,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/error.hpp"
 #include "problems/analysis.hpp"
-#include "problems/calculus.hpp"
-#include "problems/error.hpp"
+#include "problems/geometry/region.hpp"
+#include "problems/symbolic/calculus.hpp"
 #include "solvers/neural/methods/recipes.hpp"
 
 namespace pdetrial::neural {
@@ -11,34 +12,32 @@ namespace {
 
 using solvers::unsupported;
 
-/// An equation as -div(k grad u) + c u + g = 0, with k positive.
-struct Diffusion {
+/// The coefficients of -div(k grad u) + c u + g = 0, with k positive.
+struct Energy {
   Expr k;
   Expr c;
   Expr g;
   double mean_k;
 };
 
-Diffusion diffusion_of(const Problem& problem) {
+Energy energy_of(const Problem& problem) {
   const Domain& domain = problem.domain;
   constexpr const char* form =
       "only -div(k grad u) + c u = f, with k > 0 and c >= 0 and no time, has the energy that it minimises";
   if (domain.has_time() || problem.unknown_count() > 1 || !is_linear(problem) || space_order(problem) != 2)
     unsupported(form);
-  const Matrix points = interior_rule(domain, 7).points;
-  Expr equation = expand(problem.equations[0]);
-  if (evaluate(partial(equation, Expr::jet(0, {0, 0})), points).mean() > 0) equation = -equation;
-  const Expr k = -partial(equation, Expr::jet(0, {0, 0}));
-  const Vector ks = evaluate(k, points);
-  Expr rest = equation;
-  for (int axis = 0; axis < domain.dimension(); ++axis) rest += differentiate(k * Expr::jet(0, {axis}), axis);
-  for (const Expr& jet : jets_of(rest)) {
-    const double size = ks.norm() * std::pow(domain.axes[0].length(), jet.order() - 2);
-    if (jet.order() > 0 && !(evaluate(partial(rest, jet), points).norm() <= 1e-10 * size)) unsupported(form);
-  }
-  const Expr c = partial(equation, Expr::jet(0));
-  if (k.may_jump() || !(ks.minCoeff() > 0) || !(evaluate(c, points).minCoeff() >= 0)) unsupported(form);
-  return {k, c, without_unknowns(equation), ks.mean()};
+  const auto diffusion = as_diffusion(problem.equations[0], domain);
+  if (!diffusion) unsupported(form);
+  const Matrix points = rule(problems::Region(domain), {.per_axis = 7}).points;
+  const Matrix by_axis = evaluate(diffusion->conductivity, points);
+  const double sign = by_axis.mean() > 0 ? 1 : -1;
+  const Vector ks = sign * by_axis.col(0);
+  const Energy energy{sign * diffusion->conductivity[0], -sign * diffusion->reaction, -sign * diffusion->source,
+                      ks.mean()};
+  const bool is_isotropic = (by_axis.colwise() - by_axis.col(0)).norm() <= 1e-10 * ks.norm();
+  if (!is_isotropic || energy.k.may_jump() || !(ks.minCoeff() > 0) || !(evaluate(energy.c, points).minCoeff() >= 0))
+    unsupported(form);
+  return energy;
 }
 
 /// For `a u_n + b u + d = 0`, the boundary energy whose natural condition it is.
@@ -50,7 +49,7 @@ Expr boundary_energy(const problems::Condition& condition, const Domain& domain,
   for (int axis = 0; axis < domain.dimension(); ++axis)
     direction.push_back(partial(condition.residual, Expr::jet(0, {axis})));
   const Expr a = dot(direction, normal);
-  const Matrix points = side_rule(domain, condition.side, 5).points;
+  const Matrix points = rule(problems::Region(domain, condition.side), {.per_axis = 5}).points;
   if (order_of(condition.residual) != 1 ||
       !(evaluate(a * a / dot(direction, direction), points).minCoeff() > 1 - 1e-10) ||
       !(evaluate(partial(condition.residual, u) / a, points).minCoeff() >= 0)) {
@@ -62,7 +61,7 @@ Expr boundary_energy(const problems::Condition& condition, const Domain& domain,
 std::vector<Term> energy_terms(const LossContext& context) {
   const Problem& problem = context.problem;
   const Domain& domain = problem.domain;
-  const auto [k, c, g, mean_k] = diffusion_of(problem);
+  const auto [k, c, g, mean_k] = energy_of(problem);
   const Expr u = Expr::jet(0);
   Expr density = (c * u / 2 + g) * u;
   double steepest = 0;
@@ -78,8 +77,8 @@ std::vector<Term> energy_terms(const LossContext& context) {
     const problems::Condition& condition = problem.conditions[i];
     if (order_of(condition.residual) == 0) continue;
     values_only.built_in[i] = true;
-    const double area_per_volume =
-        side_rule(domain, condition.side, 8).weights.sum() / interior_rule(domain, 16).weights.sum();
+    const double area_per_volume = rule(problems::Region(domain, condition.side), {.per_axis = 8}).weights.sum() /
+                                   rule(problems::Region(domain), {.per_axis = 16}).weights.sum();
     terms.push_back({.side = condition.side,
                      .expressions = {area_per_volume / unit * boundary_energy(condition, domain, k)},
                      .squared = false});
@@ -102,7 +101,7 @@ Recipe deep_ritz() {
               },
           .require_support =
               [](const Problem& problem, const solvers::Options&) {
-                const Expr k = diffusion_of(problem).k;
+                const Expr k = energy_of(problem).k;
                 for (const problems::Condition& condition : problem.conditions) {
                   if (order_of(condition.residual) > 0) boundary_energy(condition, problem.domain, k);
                 }

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <ranges>
 
-#include "problems/error.hpp"
+#include "core/error.hpp"
 #include "solvers/neural/methods/recipes.hpp"
 #include "solvers/neural/methods/refinement.hpp"
 
