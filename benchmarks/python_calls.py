@@ -1,7 +1,6 @@
 """Times the module's calls beside the same calls in C++. Its argument is the program pdetrial_benchmarks."""
 
 import json
-import re
 import subprocess
 import sys
 import timeit
@@ -15,7 +14,7 @@ ROUNDS = 3
 
 
 def in_cpp(program: str, name: str) -> float:
-    command = [program, "--benchmark_format=json", f"--benchmark_filter=^{re.escape(name)}/real_time"]
+    command = [program, "--benchmark_format=json", f"--benchmark_filter=^{name.replace('*', '[*]')}/real_time"]
     return float(json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))["benchmarks"][0]["real_time"])
 
 
