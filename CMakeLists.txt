@@ -14,7 +14,7 @@ pdetrial_library(problems problems problems/checks problems/features problems/fi
 target_link_libraries(problems PUBLIC core PRIVATE OpenMP::OpenMP_CXX cgal tomlplusplus::tomlplusplus xxhash)
 
 pdetrial_library(solvers solvers solvers/numerics)
-target_link_libraries(solvers PUBLIC problems OpenMP::OpenMP_CXX PRIVATE SuiteSparse::CHOLMOD SuiteSparse::UMFPACK openblas)
+target_link_libraries(solvers PUBLIC problems OpenMP::OpenMP_CXX PRIVATE SuiteSparse::CHOLMOD SuiteSparse::UMFPACK fftw openblas)
 include(cmake/Fingerprints.cmake)
 
 pdetrial_library(fdm fdm)
@@ -24,7 +24,7 @@ pdetrial_library(fem fem)
 target_link_libraries(fem PUBLIC solvers)
 
 pdetrial_library(spectral solvers/spectral)
-target_link_libraries(spectral PUBLIC solvers)
+target_link_libraries(spectral PUBLIC solvers PRIVATE fftw)
 
 pdetrial_library(neural solvers/neural solvers/neural/engine solvers/neural/methods solvers/neural/optimisers)
 target_link_libraries(neural PUBLIC solvers torch PRIVATE kernels)

@@ -1,15 +1,12 @@
 #include "fdm/fast_transform.hpp"
 
-#include <fftw3.h>
-#include <omp.h>
-
 #include <algorithm>
 #include <cmath>
-#include <mutex>
 #include <numbers>
 
 #include "problems/analysis.hpp"
 #include "problems/symbolic/calculus.hpp"
+#include "solvers/numerics/fft_plan.hpp"
 #include "solvers/numerics/nodal_solution.hpp"
 
 namespace pdetrial::fdm {
@@ -87,16 +84,10 @@ void transform(const Directions& along, int dimension, bool forward, Vector& val
     sizes.push_back(along[axis].count);
     kinds.push_back(!along[axis].periodic ? FFTW_RODFT00 : forward ? FFTW_R2HC : FFTW_HC2R);
   }
-  // FFTW's planner belongs to the process, and runs may be on several threads.
-  static std::mutex planner;
-  const std::scoped_lock lock(planner);
-  fftw_init_threads();
-  fftw_plan_with_nthreads(values.size() > 50'000 ? omp_get_max_threads() : 1);
-  fftw_plan plan = fftw_plan_r2r(dimension, sizes.data(), values.data(), values.data(), kinds.data(), FFTW_ESTIMATE);
-  fftw_execute(plan);
-  fftw_destroy_plan(plan);
-  // A repeat then plans from nothing too. fftw_cleanup would drop the threaded plans for good.
-  if (!forward) fftw_forget_wisdom();
+  const numerics::FftPlan plan = numerics::plan_fft(values.size(), [&] {
+    return fftw_plan_r2r(dimension, sizes.data(), values.data(), values.data(), kinds.data(), FFTW_ESTIMATE);
+  });
+  fftw_execute(plan.get());
 }
 
 /// The given values, and zero inside. As in the general path, the earlier side keeps a corner.

@@ -11,8 +11,11 @@
 #include "fdm/upwind.hpp"
 #include "problems/analysis.hpp"
 #include "problems/symbolic/calculus.hpp"
+#include "solvers/numerics/classical_method.hpp"
 #include "solvers/numerics/collocation.hpp"
+#include "solvers/numerics/finest_scales.hpp"
 #include "solvers/numerics/nodal_solution.hpp"
+#include "solvers/numerics/refinement.hpp"
 
 namespace pdetrial::fdm {
 namespace {
@@ -102,13 +105,77 @@ class Equation {
   std::vector<std::optional<std::vector<Expr>>> through_sides_;
 };
 
+solvers::Outcome solve_at(const numerics::Resolution& resolution, const Problem& problem, int order,
+                          const std::optional<numerics::Grading>& grading, solvers::Monitor& monitor) {
+  const numerics::Spacing spacing(problem, resolution.grid, grading);
+  Grid::Lines lines;
+  for (int axis = 0; axis < problem.domain.space_dimension(); ++axis)
+    lines.push_back(
+        std::make_shared<UniformLine>(spacing.line(axis, order + 1), problem.domain.axes[axis].periodic, order));
+  const auto grid = std::make_shared<Grid>(std::move(lines), problem.unknown_count(), order);
+  const numerics::ThinLoads loads(spacing, positions_of(*grid), 1);
+  if (auto outcome = order == 2 ? solve_by_transforms(problem, grid, loads, monitor) : std::nullopt) return *outcome;
+
+  std::vector<Equation> equations;
+  for (int unknown = 0; unknown < problem.unknown_count(); ++unknown)
+    equations.emplace_back(problem, *grid, unknown, order);
+  // One order more than inside keeps the one-sided stencils' large constants out of the error.
+  Discretisation result = collocate_conditions(
+      problem, grid, order + 1, loads, [&](int side, int unknown) { return equations[unknown].is_balanced_on(side); });
+  result.time_order = order;
+  result.space_order = order;
+  for (const Equation& equation : equations) equation.add_to(result, loads);
+  return numerics::solve_classical(problem, resolution, std::move(result), loads, monitor);
+}
+
+double even_steps_for(const Problem& problem, int grid) {
+  return std::clamp<double>(steps_for_shocks(problem, grid), grid - 1, 32 * (grid - 1));
+}
+
+solvers::Outcome solve_to(double tolerance, const Problem& problem, int order, solvers::Monitor& monitor) {
+  constexpr int pieces = 2;
+  constexpr int first_cells = 12;
+  const int dimension = problem.domain.space_dimension();
+  numerics::Search search(problem, tolerance);
+  const double most_factorised = numerics::most_unknowns(problem.domain);
+  const numerics::FirstGrid first = numerics::first_grid_for(
+      problem, pieces, std::pow(most_factorised / problem.unknown_count(), 1.0 / dimension) / 4);
+  double nodes = problem.unknown_count();
+  const numerics::Spacing spacing(problem, first_cells + 1, first.grading);
+  for (int axis = 0; axis < dimension; ++axis) nodes *= static_cast<double>(spacing.line(axis).positions.size() - 1);
+  const bool has_multigrid =
+      !problem.domain.has_time() && problem.unknown_count() == 1 && space_order(problem) == 2 && !first.grading;
+  const double most_nodes = has_multigrid && dimension > 1 ? 2.2e6 : most_factorised;
+  double last = first_cells * std::pow(most_nodes / nodes, 1.0 / dimension);
+  // A shock's steps keep pace with its cells, whatever a controller would make of it.
+  const bool keeps_pace = has_shocks(problem);
+  if (keeps_pace) last = std::min(last, first_cells * std::pow(1e7 / (nodes * first_cells), 1.0 / (dimension + 1)));
+
+  const auto solve = [&](double cells, numerics::Resolution resolution) {
+    resolution.grid = static_cast<int>(cells) + 1;
+    if (keeps_pace)
+      resolution.time_steps = pieces * static_cast<int>(std::ceil(even_steps_for(problem, resolution.grid) / pieces));
+    solvers::Outcome outcome = solve_at(resolution, problem, order, first.grading, monitor);
+    outcome.resolution.insert(0, fmt::format("{}grid {}", first.grading ? "graded " : "", resolution.grid));
+    return outcome;
+  };
+  return refine(search, {.solve = solve,
+                         .first = first_cells,
+                         .last = last,
+                         .unit = pieces,
+                         .needed = first.needed_nodes,
+                         .order = static_cast<double>(order),
+                         .growth = dimension == 3 ? 1.5 : 2});
+}
+
 class FiniteDifferences final : public solvers::Method {
  public:
   explicit FiniteDifferences(std::optional<numerics::Grading> grading) : grading_(grading) {}
 
   [[nodiscard]] solvers::MethodInfo info() const override {
     auto options = numerics::classical_options();
-    options.push_back(solvers::Option::whole("order", 2.0, 2, 4, "order of accuracy in space and time, 2 or 4"));
+    options.push_back(solvers::Option::whole(
+        "order", {}, 2, 4, "of accuracy, 2 or 4; by default 2, and with a tolerance 4 where that applies"));
     return {.name = "fdm",
             .summary = "Finite differences on boxes, implicit in time",
             .classical = true,
@@ -116,12 +183,13 @@ class FiniteDifferences final : public solvers::Method {
   }
 
   void complete(const Problem& problem, solvers::Options& options) const override {
+    const bool allows_order_4 = std::ranges::none_of(problem.equations, problems::differentiates_a_jump);
+    options.suggest("order", options.has("tolerance") && allows_order_4 && !has_shocks(problem) ? 4.0 : 2.0);
     if (options.whole("order") == 3) throw InputError("order must be 2 or 4, not 3");
     solvers::Options usual = options;
     numerics::complete_classical(problem, usual, 1);
-    if (problem.domain.has_time() && !options.has("time_steps")) {
-      const double steps = usual.number("time_steps");
-      options.suggest("time_steps", std::clamp(steps_for_shocks(problem, usual.whole("grid")), steps, 32 * steps));
+    if (usual.has("time_steps") && !options.has("time_steps")) {
+      options.suggest("time_steps", even_steps_for(problem, usual.whole("grid")));
     }
     numerics::complete_classical(problem, options, 1);
   }
@@ -131,7 +199,7 @@ class FiniteDifferences final : public solvers::Method {
     numerics::require_collocation_support(problem);
     const int order = options.whole("order");
     const int least = space_order(problem) + (order == 2 ? 1 : order);
-    if (options.whole("grid") < least)
+    if (options.find("grid").value_or(least) < least)
       unsupported(fmt::format("stencils of order {} for this equation need a grid of {} or more", order, least));
     for (int unknown = 0; unknown < problem.unknown_count(); ++unknown) {
       const Expr& equation = problem.equations[governing_equations(problem)[unknown]];
@@ -143,28 +211,14 @@ class FiniteDifferences final : public solvers::Method {
   }
 
   [[nodiscard]] solvers::Outcome solve(const solvers::Task& task, solvers::Monitor& monitor) const override {
-    const Problem& problem = task.problem;
     const int order = task.options.whole("order");
-    const numerics::Spacing spacing(problem, task.options.whole("grid"), grading_);
-    Grid::Lines lines;
-    for (int axis = 0; axis < problem.domain.space_dimension(); ++axis)
-      lines.push_back(
-          std::make_shared<UniformLine>(spacing.line(axis, order + 1), problem.domain.axes[axis].periodic, order));
-    const auto grid = std::make_shared<Grid>(std::move(lines), problem.unknown_count(), order);
-    const numerics::ThinLoads loads(spacing, positions_of(*grid), 1);
-    if (auto outcome = order == 2 ? solve_by_transforms(problem, grid, loads, monitor) : std::nullopt) return *outcome;
-
-    std::vector<Equation> equations;
-    for (int unknown = 0; unknown < problem.unknown_count(); ++unknown)
-      equations.emplace_back(problem, *grid, unknown, order);
-    // One order more than inside keeps the one-sided stencils' large constants out of the error.
-    Discretisation result = collocate_conditions(problem, grid, order + 1, loads, [&](int side, int unknown) {
-      return equations[unknown].is_balanced_on(side);
-    });
-    result.time_order = order;
-    result.space_order = order;
-    for (const Equation& equation : equations) equation.add_to(result, loads);
-    return numerics::solve_classical(task, std::move(result), loads, monitor);
+    if (const auto tolerance = task.options.find("tolerance"))
+      return solve_to(*tolerance, task.problem, order, monitor);
+    const auto solve = [&](const numerics::Resolution& resolution) {
+      return solve_at(resolution, task.problem, order, grading_, monitor);
+    };
+    const numerics::Resolution resolution = numerics::resolution_in(task.options);
+    return grading_ ? solve(resolution) : numerics::solve_from_coarser_grids(task.problem, resolution, 1, solve);
   }
 
   [[nodiscard]] std::shared_ptr<const solvers::Solution> load(const Problem& /*problem*/,
@@ -179,7 +233,7 @@ class FiniteDifferences final : public solvers::Method {
 }  // namespace
 
 std::unique_ptr<solvers::Method> make_method(std::optional<numerics::Grading> grading) {
-  return std::make_unique<FiniteDifferences>(grading);
+  return numerics::as_classical_method(std::make_unique<FiniteDifferences>(grading));
 }
 
 }  // namespace pdetrial::fdm

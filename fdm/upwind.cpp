@@ -94,4 +94,9 @@ double steps_for_shocks(const problems::Problem& problem, int grid) {
   return std::isfinite(steps) ? std::ceil(steps - 1e-6) : 0;
 }
 
+bool has_shocks(const problems::Problem& problem) {
+  if (!problem.domain.is_box() || !problem.domain.has_time() || is_linear(problem)) return false;
+  return space_order(problem) == 1 || steps_for_shocks(problem, 1025) > 0;
+}
+
 }  // namespace pdetrial::fdm

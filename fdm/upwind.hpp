@@ -34,4 +34,8 @@ class Upwinding {
 /// where diffusion keeps fronts wider than a cell.
 double steps_for_shocks(const problems::Problem& problem, int grid);
 
+/// Whether waves can steepen into fronts that a fine grid does not resolve. Only the differences are built to carry
+/// those.
+bool has_shocks(const problems::Problem& problem);
+
 }  // namespace pdetrial::fdm

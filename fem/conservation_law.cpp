@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "problems/analysis.hpp"
+#include "problems/geometry/region.hpp"
 #include "problems/symbolic/calculus.hpp"
 #include "solvers/numerics/space.hpp"
 #include "solvers/numerics/structure.hpp"
@@ -106,6 +107,18 @@ Expr with_continuous_coefficients(const Expr& equation, const Domain& domain) {
     rest = substitute(rest, {{jet, 0}});
   }
   return principal + rest / leading;
+}
+
+Expr weighted_at_an_axis(const Expr& equation, const Domain& domain) {
+  for (const Expr& diff : find_all({equation}, problems::Op::diff)) {
+    const Expr factor = partial(equation, diff);
+    if (factor.is_constant() || factor.has(problems::Op::jet) || factor.has(problems::Op::diff)) continue;
+    for (int side = 0; side < domain.sides_in_space(); ++side) {
+      const Matrix points = rule(problems::Region(domain, side), {.per_axis = 3}).points;
+      if (!evaluate(factor, points).array().isFinite().any()) return diff + substitute(equation, {{diff, 0}}) / factor;
+    }
+  }
+  return equation;
 }
 
 }  // namespace pdetrial::fem

@@ -24,4 +24,8 @@ ConservationLaw as_conservation_law(const Expr& equation, const problems::Domain
 /// a derivative.
 Expr with_continuous_coefficients(const Expr& equation, const problems::Domain& domain);
 
+/// `equation`, divided by the factor of a flux if that has a pole on a side, as 1/x has on the axis of a cylinder. The
+/// integrals are then those over the solid.
+Expr weighted_at_an_axis(const Expr& equation, const problems::Domain& domain);
+
 }  // namespace pdetrial::fem

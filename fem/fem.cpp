@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "fem/integrals.hpp"
+#include "fem/adaptivity.hpp"
+#include "fem/function_space.hpp"
 #include "fem/two_membranes.hpp"
 #include "problems/analysis.hpp"
+#include "solvers/numerics/classical_method.hpp"
 #include "solvers/numerics/nodal_solution.hpp"
 #include "solvers/numerics/structure.hpp"
 
@@ -15,15 +17,6 @@ namespace {
 using problems::Problem;
 using solvers::unsupported;
 
-/// A pressure is one degree lower than the rest, which makes the stable Taylor-Hood pair.
-std::vector<int> degrees_of(const Problem& problem, int degree) {
-  std::vector<int> degrees(problem.unknown_count(), degree);
-  for (int unknown = 0; unknown < problem.unknown_count(); ++unknown) {
-    if (numerics::is_multiplier(problem, unknown)) --degrees[unknown];
-  }
-  return degrees;
-}
-
 std::shared_ptr<const solvers::Solution> first_unknown_of(const numerics::NodalSolution& solution) {
   const auto& both = dynamic_cast<const FunctionSpace&>(solution.space());
   numerics::Levels levels = solution.levels();
@@ -32,14 +25,21 @@ std::shared_ptr<const solvers::Solution> first_unknown_of(const numerics::NodalS
       std::make_shared<FunctionSpace>(both.geometry(), std::vector{both.element(0).degree()}), std::move(levels));
 }
 
+int default_degree(const Problem& problem, bool has_tolerance) {
+  if (!has_tolerance) return lowest_degree(problem) + 1;
+  const int dimension = problem.domain.space_dimension();
+  return dimension == 3 ? 4 : dimension == 2 && space_order(problem) <= 2 ? 5 : 6;
+}
+
 class FiniteElements final : public solvers::Method {
  public:
   explicit FiniteElements(std::optional<numerics::Grading> grading) : grading_(grading) {}
 
   [[nodiscard]] solvers::MethodInfo info() const override {
     auto options = numerics::classical_options();
-    options.push_back(solvers::Option::whole("degree", {}, 1, 6,
-                                             "of the elements; by default 2, 3 beside a pressure, 4 at fourth order"));
+    options.push_back(solvers::Option::whole(
+        "degree", {}, 1, 6,
+        "of the elements; by default 2, 3 beside a pressure, 4 at fourth order, and 4 to 6 with a tolerance"));
     return {.name = "fem",
             .summary = "Lagrange finite elements on any shape, implicit in time",
             .classical = true,
@@ -47,8 +47,7 @@ class FiniteElements final : public solvers::Method {
   }
 
   void complete(const Problem& problem, solvers::Options& options) const override {
-    const bool has_pressure = std::ranges::min(degrees_of(problem, 1)) == 0;
-    options.suggest("degree", space_order(problem) > 2 ? 4.0 : has_pressure ? 3.0 : 2.0);
+    options.suggest("degree", static_cast<double>(default_degree(problem, options.has("tolerance"))));
     numerics::complete_classical(problem, options, options.whole("degree"));
   }
 
@@ -60,7 +59,7 @@ class FiniteElements final : public solvers::Method {
     derive_weak_form(problem, degrees);
     if (space_order(problem) > 2 && options.whole("degree") < 3)
       unsupported("a fourth-order equation needs degree 3 or more");
-    if (options.whole("grid") < 4 && std::ranges::any_of(problem.domain.axes, &problems::Axis::periodic))
+    if (options.find("grid").value_or(4) < 4 && std::ranges::any_of(problem.domain.axes, &problems::Axis::periodic))
       unsupported("a periodic axis needs a grid of 4 or more");
   }
 
@@ -68,7 +67,8 @@ class FiniteElements final : public solvers::Method {
     const std::optional<Problem> pair = as_two_membranes(task.problem);
     if (!pair) return solve_as_stated(task, Pairing::by_highest_derivative, monitor);
     solvers::Outcome outcome = solve_as_stated({*pair, task.options}, Pairing::in_order, monitor);
-    outcome.solution = first_unknown_of(dynamic_cast<const numerics::NodalSolution&>(*outcome.solution));
+    outcome.solution = first_unknown_of(numerics::nodal_solution_of(outcome));
+    if (!outcome.estimates.empty()) outcome.estimates = {outcome.estimates[0]};
     return outcome;
   }
 
@@ -80,22 +80,17 @@ class FiniteElements final : public solvers::Method {
  private:
   [[nodiscard]] solvers::Outcome solve_as_stated(const solvers::Task& task, Pairing pairing,
                                                  solvers::Monitor& monitor) const {
-    const Problem& problem = task.problem;
+    const Formulation formulation{task.problem, pairing};
     const int degree = task.options.whole("degree");
-    const std::vector<int> degrees = degrees_of(problem, degree);
-    const numerics::Spacing spacing(problem, task.options.whole("grid"), grading_);
-    std::vector<std::vector<double>> lines;
-    for (int axis = 0; axis < problem.domain.space_dimension(); ++axis) lines.push_back(spacing.line(axis).positions);
-    Mesh mesh = make_mesh(spacing);
-    const Faces faces = find_faces(mesh, problem.domain);
-    const auto space =
-        std::make_shared<FunctionSpace>(Geometry::fitted(std::move(mesh), faces, problem.domain, degree), degrees);
-    const numerics::ThinLoads loads(spacing, std::move(lines), degree);
-    numerics::Discretisation discretisation =
-        discretise(derive_weak_form(problem, degrees, &loads, pairing), space, faces, loads);
-    discretisation.time_order = degree == 1 ? 2 : 4;
-    discretisation.space_order = std::ranges::min(degrees) + 1;
-    return numerics::solve_classical(task, std::move(discretisation), loads, monitor);
+    if (const auto tolerance = task.options.find("tolerance"))
+      return solve_adaptively(formulation, degree, *tolerance, monitor);
+    const auto solve_at = [&](const numerics::Resolution& resolution) {
+      const numerics::Spacing spacing(task.problem, resolution.grid, grading_);
+      return solve_on(layout_for(spacing), formulation, degree, resolution, monitor);
+    };
+    const numerics::Resolution resolution = numerics::resolution_in(task.options);
+    return grading_ ? solve_at(resolution)
+                    : numerics::solve_from_coarser_grids(task.problem, resolution, degree, solve_at);
   }
 
   std::optional<numerics::Grading> grading_;
@@ -104,7 +99,7 @@ class FiniteElements final : public solvers::Method {
 }  // namespace
 
 std::unique_ptr<solvers::Method> make_method(std::optional<numerics::Grading> grading) {
-  return std::make_unique<FiniteElements>(grading);
+  return numerics::as_classical_method(std::make_unique<FiniteElements>(grading));
 }
 
 double count_triangles(const numerics::Spacing& spacing) {

@@ -239,7 +239,7 @@ WeakForm derive_weak_form(const Problem& problem, const std::vector<int>& degree
   if (pairing == Pairing::in_order) std::ranges::sort(governing);
   for (int unknown = 0; unknown < problem.unknown_count(); ++unknown) {
     Expr& equation = continuous.equations[governing[unknown]];
-    equation = with_continuous_coefficients(equation, problem.domain);
+    equation = weighted_at_an_axis(with_continuous_coefficients(equation, problem.domain), problem.domain);
     split_off_load(equation, unknown, problems::Region::inside);
   }
   for (int unknown = 0; unknown < problem.unknown_count(); ++unknown)

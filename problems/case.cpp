@@ -6,6 +6,7 @@
 
 #include "core/hash.hpp"
 #include "problems/symbolic/parser.hpp"
+#include "problems/time_direction.hpp"
 
 namespace pdetrial::problems {
 
@@ -14,6 +15,15 @@ Expr Case::parse(std::string_view expression) const {
   for (const Axis& axis : problem.domain.axes) scope.axes.push_back(axis.name);
   for (const auto& [word, value] : names) scope.names[word] = [&value] { return value; };
   return parse_expression(expression, scope);
+}
+
+Case forward_in_time(Case subject) {
+  const Domain& domain = subject.problem.domain;
+  if (!runs_backward(domain)) return subject;
+  for (Expr& solution : subject.exact) solution = mirrored_in_time(solution, domain);
+  for (auto& [side, temperature] : subject.temperatures) temperature = mirrored_in_time(temperature, domain);
+  subject.problem = forward_in_time(subject.problem);
+  return subject;
 }
 
 std::string Case::hash() const {
@@ -32,6 +42,8 @@ std::string Case::hash() const {
   for (const auto& [unknown, guess] : problem.guesses) add(Expr::slot({"guess"}, unknown), guess);
   for (const auto& [unknown, size] : problem.sizes) add(Expr::jet(unknown), size);
   for (const Expr& solution : exact) add(solution);
+  if (runs_backward(problem.domain)) add(Expr::slot({"terminal"}));
+  if (reference_tolerance) add(Expr::slot({"reference tolerance"}), *reference_tolerance);
   if (reference) {
     add_all(reference->points);
     add_all(reference->weights);

@@ -41,6 +41,8 @@ struct Case {
   /// An expression for each unknown, or none.
   std::vector<Expr> exact;
   std::optional<Reference> reference;
+  /// The relative error to which a reference is computed, where the file says so.
+  std::optional<double> reference_tolerance;
 
   /// In the order of the problem's own lists.
   std::vector<Typed> equations;

@@ -49,6 +49,10 @@ struct Outcome {
   std::optional<double> rounding{};
   /// The order at which the L2 error should fall with the grid, for a smooth solution.
   std::optional<int> expected_order{};
+  /// For a method with a `tolerance`: its own estimate of each unknown's relative L2 error, infinite where it has none.
+  std::vector<double> estimates{};
+  /// What such a method chose: "grid 65, 12 steps".
+  std::string resolution{};
   /// The uniform source that had to be added for the data to balance, as a share of the equation's terms.
   double imbalance = 0;
   /// Off the clock: starting a process and loading its libraries.

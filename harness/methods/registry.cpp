@@ -5,6 +5,7 @@
 #include "fdm/fdm.hpp"
 #include "fem/fem.hpp"
 #include "harness/host/installation.hpp"
+#include "harness/methods/backward.hpp"
 #include "harness/methods/method_folder.hpp"
 #include "harness/methods/outside/outside_method.hpp"
 #include "harness/methods/plugin.hpp"
@@ -58,7 +59,7 @@ std::unique_ptr<solvers::Method> open(const results::MethodSource& source, const
 }  // namespace
 
 Method::Method(results::MethodSource source, const Observer& observer)
-    : source_(std::move(source)), solver_(open(source_, observer)), info_(solver_->info()) {
+    : source_(std::move(source)), solver_(either_way_in_time(open(source_, observer))), info_(solver_->info()) {
   info_.options.insert(
       info_.options.end(),
       {Option::whole("threads", {}, 1, 4096, "by default the cores of one job, and at most 4"),

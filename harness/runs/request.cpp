@@ -47,9 +47,9 @@ Variant::Variant(const problems::Case& subject, const Method& method, const Sett
 
   Settings deciding = plan_.options;
   for (const char* neutral : results::neutral_options) deciding.erase(neutral);
-  identity_ = dump({plan_.problem_hash, method.source().is_built_in() ? info.name : "", method.source().code,
-                    json_of(deciding), extra, fingerprint("shared"), fingerprint("scorer"),
-                    needs_solving(subject) ? fingerprint("fem") + fingerprint("fdm") : ""});
+  identity_ =
+      dump({plan_.problem_hash, method.source().is_built_in() ? info.name : "", method.source().code, json_of(deciding),
+            extra, fingerprint("shared"), fingerprint("scorer"), needs_solving(subject) ? code_of_references() : ""});
 }
 
 results::RunPlan Variant::plan(std::uint64_t seed) const {
@@ -84,6 +84,7 @@ double expected_seconds(const results::RunPlan& run) {
   const auto option = [&](const char* name, double fallback) { return run.number(name).value_or(fallback); };
   if (const auto budget = run.number("max_seconds")) return *budget;
   if (run.source.is_outside()) return 20;
+  if (run.classical && run.number("tolerance")) return 10;
   const double grid_size = std::pow(option("grid", 32), run.axes);
   if (run.classical) return 0.005 + 2e-6 * grid_size * std::pow(option("degree", 1), 3);
   const double weights = (option("layers", 1) - 0.5) * std::pow(option("width", 32), 2);

@@ -4,6 +4,7 @@
 #include <omp.h>
 
 #include "harness/host/installation.hpp"
+#include "harness/methods/backward.hpp"
 #include "harness/methods/source_files.hpp"
 #include "harness/runs/export.hpp"
 #include "problems/analysis.hpp"
@@ -117,11 +118,12 @@ class Execution {
   solvers::Outcome solve(const solvers::Task& task, const Scorer& scorer) {
     const auto add_to_history = [&](const solvers::Checkpoint& reached, double seconds,
                                     const solvers::Solution& solution) {
-      record_.history.push_back({.step = reached.step,
-                                 .seconds = seconds,
-                                 .residual_evaluations = if_counted(reached.residual_evaluations),
-                                 .loss = if_finite(reached.loss),
-                                 .error = if_finite(scorer.rough_error(solution))});
+      record_.history.push_back(
+          {.step = reached.step,
+           .seconds = seconds,
+           .residual_evaluations = if_counted(reached.residual_evaluations),
+           .loss = if_finite(reached.loss),
+           .error = if_finite(scorer.rough_error(*in_its_own_time(subject_.problem.domain, solution)))});
     };
     if (host_.memory != nullptr) MemoryMeter::start();
     if (host_.solving) host_.solving();
@@ -158,6 +160,9 @@ class Execution {
     record_.loss = if_finite(outcome.loss);
     record_.rounding = if_finite(outcome.rounding);
     record_.expected_order = outcome.expected_order;
+    if (outcome.estimates.empty()) return;
+    record_.estimate = if_finite(std::ranges::max(outcome.estimates));
+    record_.resolution = outcome.resolution;
   }
 
   void score(const solvers::Outcome& outcome, const Scorer& scorer) {

@@ -5,8 +5,9 @@
 #include <map>
 #include <set>
 
-#include "harness/scoring/yardsticks.hpp"
 #include "problems/geometry/region.hpp"
+#include "problems/time_direction.hpp"
+#include "solvers/numerics/yardsticks.hpp"
 
 namespace pdetrial::harness {
 namespace {
@@ -53,7 +54,7 @@ Matrix boundary_points(const Domain& domain) {
     rules.push_back(rule(problems::Region(domain, side), budget));
     if (!domain.is_initial(side)) continue;
     Rule at_the_end = rules.back();
-    at_the_end.points.rightCols(1).setConstant(domain.axes.back().upper);
+    at_the_end.points.rightCols(1).setConstant(domain.position({domain.time_axis(), !runs_backward(domain)}));
     rules.push_back(std::move(at_the_end));
   }
   return joined(rules).points;
@@ -67,7 +68,8 @@ Matrix finite_or_zero(const Matrix& values) { return values.array().isFinite().s
 std::optional<Matrix> answer_at(const problems::Case& subject, const Preparation& preparation, const Matrix& points) {
   if (!subject.exact.empty()) return evaluate(subject.exact, points);
   if (!preparation.reference) return std::nullopt;
-  return preparation.reference->solution->evaluate(points, solvers::values_of(subject.problem.unknown_count()));
+  return preparation.reference->solution->evaluate(forward_in_time(points, subject.problem.domain),
+                                                   solvers::values_of(subject.problem.unknown_count()));
 }
 
 Answer::Answer(const problems::Case& subject, const Preparation& preparation)
@@ -78,7 +80,7 @@ Answer::Answer(const problems::Case& subject, const Preparation& preparation)
       cells_(rules_.cells(std::array{8, 8, 4, 2}.at(domain_.dimension() - 1))),
       measures_(subject.problem.unknown_count()) {
   for (int unknown = 0; unknown < subject.problem.unknown_count(); ++unknown) {
-    if (is_measured_about_its_mean(subject.problem, unknown)) pressures_.push_back(unknown);
+    if (numerics::is_measured_about_its_mean(subject.problem, unknown)) pressures_.push_back(unknown);
   }
   const auto& computed = preparation.reference;
   if (!subject.exact.empty()) source_ = {ReferenceUsed::Kind::exact};
@@ -134,7 +136,7 @@ void Answer::measure_norms() {
     const Rule rule = rules_.rule(tiny, problems::gauss(4));
     in_tiny = answer(rule.points).cwiseAbs2().transpose() * rule.weights;
   }
-  const auto scales = scales_of_zeros(subject_.problem, rms, Vector::Zero(rms.size()));
+  const auto scales = numerics::scales_of_zeros(subject_.problem, rms, Vector::Zero(rms.size()));
   for (int unknown = 0; unknown < rms.size(); ++unknown) {
     Measure& measure = measures_[unknown] = {
         .rms = rms[unknown], .rms_uncertainty = rms_uncertainty[unknown], .scale = scales[unknown]};
@@ -155,7 +157,7 @@ void Answer::use_file() {
   table_.values = centred_on_table(table_.values);
   const Vector rms = (table_.values.cwiseAbs2().transpose() * table_.weights / volume_).cwiseSqrt();
   const auto scales =
-      scales_of_zeros(subject_.problem, rms, Vector::Constant(rms.size(), table_.error * rms.maxCoeff()));
+      numerics::scales_of_zeros(subject_.problem, rms, Vector::Constant(rms.size(), table_.error * rms.maxCoeff()));
   for (int unknown = 0; unknown < rms.size(); ++unknown) {
     Measure& measure = measures_[unknown] = {.rms = rms[unknown], .scale = scales[unknown]};
     measure.own_error = table_.error * measure.size();

@@ -1,15 +1,23 @@
 #include "harness/scoring/computed_reference.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
 #include "fdm/upwind.hpp"
-#include "harness/scoring/resolution.hpp"
+#include "fem/adaptivity.hpp"
+#include "fem/fem.hpp"
 #include "problems/analysis.hpp"
+#include "solvers/numerics/finest_scales.hpp"
+#include "solvers/numerics/search.hpp"
+#include "solvers/spectral/fourier.hpp"
+#include "solvers/spectral/spectral.hpp"
 
 namespace pdetrial::harness {
 namespace {
 
+using fdm::has_shocks;
 using numerics::Grading;
 using problems::Problem;
 
@@ -42,7 +50,7 @@ std::vector<Grading> gradings_for(const Problem& problem) {
                .at_joints = std::array{1.0 / 4096, 1.0 / 256, 1.0 / 16}.at(dimension - 1)};
   if (space_order(problem) > 2) full.at_sides = full.at_joints = 1.0 / 16;  // rounding grows as the fourth power
   if (problem.domain.has_time())
-    full.at_start = std::clamp(quickest_change(problem, features_of(problem)), 1e-10, 1.0 / 64);
+    full.at_start = std::clamp(numerics::quickest_change(problem, features_of(problem)), 1e-10, 1.0 / 64);
   Grading features_only = full;
   features_only.at_sides = features_only.at_joints = 1;
   Grading few_pieces = features_only;
@@ -68,13 +76,6 @@ Scheme elements_for(const Problem& problem) {
   return scheme;
 }
 
-/// Whether waves can steepen into fronts that a fine grid does not resolve. Only the differences are built to carry
-/// those.
-bool has_shocks(const Problem& problem) {
-  if (!problem.domain.is_box() || !problem.domain.has_time() || is_linear(problem)) return false;
-  return space_order(problem) == 1 || fdm::steps_for_shocks(problem, 1025) > 0;
-}
-
 Scheme differences_for(const Problem& problem) {
   const auto [nodes, values] = limits_for(problem);
   Scheme scheme{};
@@ -89,7 +90,7 @@ Scheme differences_for(const Problem& problem) {
 
 /// Raises the better one's errors to what its distance from the other shows.
 void hold_against(const Problem& problem, ComputedReference& better, const ComputedReference& other) {
-  const Vector gaps = DistanceMeter(problem)(*other.solution, *better.solution, 1).difference;
+  const Vector gaps = numerics::DistanceMeter(problem)(*other.solution, *better.solution, 1).difference;
   for (int unknown = 0; unknown < problem.unknown_count(); ++unknown) {
     double& error = better.accuracies[unknown].error;
     const double others = other.accuracies[unknown].error;
@@ -97,9 +98,14 @@ void hold_against(const Problem& problem, ComputedReference& better, const Compu
   }
 }
 
-}  // namespace
+/// Keeps the better of two references in `best`.
+void weigh_against(const Problem& problem, std::optional<ComputedReference>& best,
+                   std::optional<ComputedReference> other) {
+  if (!best || (other && other->error() < best->error())) std::swap(best, other);
+  if (other) hold_against(problem, *best, *other);
+}
 
-std::optional<ComputedReference> compute_reference(const Problem& problem, const Observer& observer) {
+std::optional<ComputedReference> on_graded_grids(const Problem& problem, const Observer& observer) {
   const bool differences_first = has_shocks(problem);
   std::optional<ComputedReference> best =
       climb(problem, differences_first ? differences_for(problem) : elements_for(problem), observer);
@@ -112,11 +118,63 @@ std::optional<ComputedReference> compute_reference(const Problem& problem, const
   }
   const bool has_no_viscosity = differences_first && space_order(problem) == 1;
   if (!problem.domain.is_box() || (best && (best->error() < doubtful_error || has_no_viscosity))) return best;
-  if (best && std::isinf(nodes_needed(problem, Grading()).in_space)) return best;  // no grid can show that it sees all
-  std::optional<ComputedReference> second =
-      climb(problem, differences_first ? elements_for(problem) : differences_for(problem), observer);
-  if (!best || (second && second->error() < best->error())) std::swap(best, second);
-  if (second) hold_against(problem, *best, *second);
+  if (best && std::isinf(numerics::nodes_needed(problem, Grading()).in_space))
+    return best;  // no grid can show that it sees all
+  weigh_against(problem, best,
+                climb(problem, differences_first ? elements_for(problem) : differences_for(problem), observer));
+  return best;
+}
+
+/// By a method's own search, whose estimates are given a margin.
+std::optional<ComputedReference> searched(const Problem& problem, const solvers::Method& method, double tolerance,
+                                          const Observer& observer) {
+  // It is no round number, so that the search is that of no run.
+  constexpr double margin = 2.1;
+  solvers::Task task{problem, solvers::Options(method.info().options, {{"tolerance", tolerance / margin}})};
+  solvers::Monitor monitor(std::nullopt, {.progress = [&](double share) { observer.show(share, "reference"); },
+                                          .cancelled = observer.wants_to_stop});
+  solvers::Outcome outcome;
+  try {
+    method.complete(problem, task.options);
+    method.require_support(problem, task.options);
+    outcome = method.solve(task, monitor);
+  } catch (const RunError&) {
+    return std::nullopt;
+  }
+  ComputedReference reference{.solution = std::dynamic_pointer_cast<const numerics::NodalSolution>(outcome.solution),
+                              .method = method.info().name,
+                              .origin = fmt::format("{}, {}", method.info().name, outcome.resolution),
+                              .accuracies = {},
+                              .imbalance = outcome.imbalance};
+  numerics::Search search(problem, tolerance);
+  search.gap(outcome, outcome);
+  for (int unknown = 0; unknown < problem.unknown_count(); ++unknown) {
+    const double size = search.sizes()[unknown];
+    reference.accuracies.push_back(
+        {margin * outcome.estimates[unknown] * size, size, search.is_zero(unknown), search.leaves_out(unknown)});
+  }
+  return reference;
+}
+
+}  // namespace
+
+std::optional<ComputedReference> compute_reference(const Problem& problem, std::optional<double> tolerance,
+                                                   const Observer& observer) {
+  const int dimension = problem.domain.space_dimension();
+  if (dimension == 0) return searched(problem, *spectral::make_method(), tolerance.value_or(1e-11), observer);
+  if (spectral::resolves_with_waves(problem)) {
+    const double wanted = tolerance.value_or(std::array{5e-10, 5e-7, 1e-5}.at(dimension - 1));
+    auto reference = searched(problem, *spectral::make_method(), wanted, observer);
+    if (reference && reference->error() < std::max(wanted, doubtful_error)) return reference;
+  }
+  std::optional<ComputedReference> best = on_graded_grids(problem, observer);
+  const double error = best ? best->error() : HUGE_VAL;
+  // A mesh that is the same at all times gains little on the graded grids, so only a user's tolerance asks for it
+  // there.
+  const bool falls_short = tolerance ? error > *tolerance : error > doubtful_error && !problem.domain.has_time();
+  if (falls_short && fem::can_see_all_data(problem))
+    weigh_against(problem, best,
+                  searched(problem, *fem::make_method(), tolerance.value_or(doubtful_error / 10), observer));
   return best;
 }
 

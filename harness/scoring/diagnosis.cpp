@@ -4,12 +4,12 @@
 #include <array>
 
 #include "fem/fem.hpp"
-#include "harness/scoring/resolution.hpp"
 #include "problems/analysis.hpp"
 #include "problems/geometry/region.hpp"
 #include "problems/scales.hpp"
 #include "problems/symbolic/calculus.hpp"
 #include "problems/symbolic/field.hpp"
+#include "solvers/numerics/finest_scales.hpp"
 #include "solvers/numerics/nodal_solution.hpp"
 #include "solvers/numerics/structure.hpp"
 
@@ -161,7 +161,7 @@ bool is_resonant(const Problem& problem, const Observer& observer) {
   if (neighbour.equations == probe.equations &&
       std::ranges::equal(neighbour.conditions, probe.conditions, {}, residual, residual))
     return false;
-  const problems::ByAxis wavelengths = own_wavelengths(probe);
+  const problems::ByAxis wavelengths = numerics::own_wavelengths(probe);
   if (obeys_a_maximum_principle(probe, wavelengths)) return false;
   for (int unknown = 0; const int governing : governing_equations(problem)) {
     for (Problem* loaded : {&probe, &neighbour}) loaded->equations[governing] += disturbance(domain, unknown);

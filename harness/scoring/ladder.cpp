@@ -9,12 +9,13 @@
 #include "fdm/fdm.hpp"
 #include "fdm/upwind.hpp"
 #include "fem/fem.hpp"
-#include "harness/scoring/resolution.hpp"
-#include "harness/scoring/yardsticks.hpp"
+#include "solvers/numerics/finest_scales.hpp"
+#include "solvers/numerics/yardsticks.hpp"
 
 namespace pdetrial::harness {
 namespace {
 
+using numerics::Distance;
 using numerics::NodalSolution;
 using problems::Problem;
 
@@ -58,8 +59,8 @@ class Ladder {
         observer_(observer),
         method_(scheme.method == "fem" ? fem::make_method(scheme.grading) : fdm::make_method(scheme.grading)),
         meter_(problem),
-        needed_(nodes_needed(problem, scheme.grading)),
-        may_be_unbounded_(problem.unknown_count() > 1 && has_jump_in_given_values(problem)) {
+        needed_(numerics::nodes_needed(problem, scheme.grading)),
+        may_be_unbounded_(problem.unknown_count() > 1 && numerics::has_jump_in_given_values(problem)) {
     if (problem.domain.has_time() && !scheme.keeps_pace) directions_.push_back(in_time);
   }
 
@@ -170,7 +171,7 @@ class Ladder {
     for (const Direction direction : directions_) {
       if (!distances_[direction].empty()) noise += distances_[direction].back().difference;
     }
-    const std::vector<std::optional<double>> scales = scales_of_zeros(problem_, size_, noise);
+    const std::vector<std::optional<double>> scales = numerics::scales_of_zeros(problem_, size_, noise);
     std::vector<ComputedReference::Accuracy> result;
     for (int unknown = 0; unknown < problem_.unknown_count(); ++unknown)
       result.push_back(
@@ -250,8 +251,8 @@ class Ladder {
   const Scheme& scheme_;
   const Observer& observer_;
   std::unique_ptr<solvers::Method> method_;
-  DistanceMeter meter_;
-  NodesNeeded needed_;
+  numerics::DistanceMeter meter_;
+  numerics::NodesNeeded needed_;
   bool may_be_unbounded_;
   std::vector<Direction> directions_{in_space};
 

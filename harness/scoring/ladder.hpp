@@ -5,8 +5,8 @@
 #include <string>
 
 #include "core/observer.hpp"
-#include "harness/scoring/distance.hpp"
 #include "solvers/method.hpp"
+#include "solvers/numerics/distance.hpp"
 #include "solvers/numerics/spacing.hpp"
 
 namespace pdetrial::harness {

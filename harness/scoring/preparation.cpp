@@ -13,6 +13,7 @@
 #include "problems/checks/ill_posed.hpp"
 #include "problems/geometry/region.hpp"
 #include "problems/symbolic/calculus.hpp"
+#include "problems/time_direction.hpp"
 
 namespace pdetrial {
 namespace {
@@ -75,7 +76,7 @@ using problems::Problem;
 bool has_own_answer(const Case& subject) { return !subject.exact.empty() || subject.reference; }
 
 fs::path file_in(const fs::path& folder, const Case& subject) {
-  const std::string code = fingerprint("shared") + fingerprint("fem") + fingerprint("fdm") + fingerprint("scorer");
+  const std::string code = fingerprint("shared") + code_of_references() + fingerprint("scorer");
   return folder / "references" / (digest(subject.hash() + code) + ".cbor");
 }
 
@@ -108,10 +109,11 @@ bool is_at(const ComputedReference& reference, const std::vector<double>& consta
 }
 
 /// Newton's method stays at a trivial root. The reference is the root that a disturbance leads to, or else in doubt.
-void leave_unstable_root(Problem problem, const UnstableRoot& root, ComputedReference& reference,
+void leave_unstable_root(const Case& subject, const UnstableRoot& root, ComputedReference& reference,
                          const Observer& observer) {
+  Problem problem = subject.problem;
   problem.guesses = root.settled;
-  auto other = root.settled.empty() ? std::nullopt : compute_reference(problem, observer);
+  auto other = root.settled.empty() ? std::nullopt : compute_reference(problem, subject.reference_tolerance, observer);
   if (other && !is_at(*other, root.values)) {
     reference = std::move(*other);
     return;
@@ -154,14 +156,17 @@ Preparation compute(const Case& subject, const Observer& observer) {
   if (root) preparation.unstable_root = root->values;
   if (has_own_answer(subject)) return preparation;
   observer.say("{} has no exact solution; computing a reference", subject.name);
-  std::optional<ComputedReference>& reference = preparation.reference = compute_reference(problem, observer);
+  std::optional<ComputedReference>& reference = preparation.reference =
+      compute_reference(problem, subject.reference_tolerance, observer);
   if (!reference) return preparation;
-  if (root && is_at(*reference, root->values)) leave_unstable_root(problem, *root, *reference, observer);
+  if (root && is_at(*reference, root->values)) leave_unstable_root(subject, *root, *reference, observer);
   preparation.defect = defect_shown_by(*reference, subject);
   return preparation;
 }
 
 }  // namespace
+
+std::string code_of_references() { return fingerprint("fem") + fingerprint("fdm") + fingerprint("spectral"); }
 
 bool needs_solving(const Case& subject) { return !has_own_answer(subject) || !subject.problem.domain.has_time(); }
 
@@ -169,9 +174,9 @@ Preparation preparation_of(const Case& subject, const fs::path& folder, const Ob
   if (!needs_solving(subject)) return {};
   const fs::path cached = file_in(cache_folder(), subject);
   for (const fs::path& file : {folder.empty() ? fs::path() : file_in(folder, subject), cached}) {
-    if (const auto saved = read_packed(file)) return unpacked(*saved, subject.problem);
+    if (const auto saved = read_packed(file)) return unpacked(*saved, forward_in_time(subject.problem));
   }
-  Preparation preparation = compute(subject, observer);
+  Preparation preparation = compute(forward_in_time(subject), observer);
   try {
     write_packed(cached, packed(preparation));
   } catch (const std::system_error& error) {

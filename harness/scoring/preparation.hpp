@@ -20,6 +20,9 @@ struct Preparation {
 /// Whether the preparation may take any solving: for a reference, or to diagnose a steady problem.
 bool needs_solving(const problems::Case& subject);
 
+/// A fingerprint of the methods that do that solving.
+std::string code_of_references();
+
 /// From an output folder, if one is given and has it; or else from the user's cache; or else it is computed and cached.
 Preparation preparation_of(const problems::Case& subject, const std::filesystem::path& folder = {},
                            const Observer& observer = {});

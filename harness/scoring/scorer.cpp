@@ -124,7 +124,7 @@ void Scorer::add_errors(const Values& solution, int grid, Scored& scores) const 
   scores.error = {as_stored(headline_of(errors, *worst))};
   if (squared_size > 0) scores.error.pooled_relative_l2 = std::sqrt(squared_error / squared_size);
   const problems::Domain& domain = subject_.problem.domain;
-  if (subject_.reference || std::pow(grid, domain.dimension()) > most_nodes) return;
+  if (subject_.reference || grid < 2 || std::pow(grid, domain.dimension()) > most_nodes) return;
   if (const Matrix nodes = grid_nodes(domain, grid); nodes.rows() > 0)
     scores.error.nodal_rms = answer_.difference_from(solution)(nodes).col(*worst).norm() / std::sqrt(nodes.rows());
 }

@@ -204,9 +204,10 @@ class StudyReader {
 
   void add_runs(const toml::table& entry, const Method& method, const std::string& label, const Json& extra,
                 Sweep sweep) {
-    if (const toml::node* grids = entry.contains("grid") ? entry.get("grid") : inherited(entry, "grids");
-        grids != nullptr && method.has_option("grid"))
-      sweep.add("grid", *grids);
+    const toml::node* grids = entry.get(entry.contains("grid") ? "grid" : "grids");
+    const bool finds_its_grid = entry.contains("tolerance") && method.source().is_built_in();
+    if (grids == nullptr && !finds_its_grid) grids = root_.get("grids");
+    if (grids != nullptr && method.has_option("grid")) sweep.add("grid", *grids);
     for (const char* limit : {"time_limit", "memory_limit"}) {
       if (const toml::node* node = inherited(entry, limit)) sweep.add(limit, *node);
     }

@@ -9,6 +9,7 @@
 #include "problems/geometry/quadrature.hpp"
 #include "problems/scales.hpp"
 #include "problems/symbolic/calculus.hpp"
+#include "problems/time_direction.hpp"
 
 namespace pdetrial::problems {
 namespace {
@@ -33,7 +34,7 @@ std::vector<Stated> relations_of(const Case& subject) {
     const int side = problem.conditions[i].side;
     all.emplace_back(sampled(problem.conditions[i].residual, Region(domain, side), subject.exact),
                      subject.conditions[i],
-                     domain.is_initial(side) ? "the initial condition"
+                     domain.is_initial(side) ? fmt::format("the {} condition", domain.sides[side].name)
                                              : fmt::format("the {} side's condition", domain.sides[side].name));
   }
   for (std::size_t i = 0; i < problem.constraints.size(); ++i) {
@@ -72,18 +73,19 @@ void check_initial_conditions(const Case& subject) {
     }
   }
   if (!domain.has_time()) return;
-  const std::vector<Expr> conditions = problem.conditions_on(domain.side_at(domain.time_axis(), false));
+  const std::vector<Expr> conditions = problem.conditions_on(domain.sides_in_space());
+  const std::string& kind = domain.sides.back().name;
   const std::vector<Expr> given = find_all(conditions, Op::jet);
   for (int unknown = 0; unknown < problem.unknown_count(); ++unknown) {
     const int order = time_order(problem, unknown);
     for (Derivative rate; std::ssize(rate) < order; rate.push_back(domain.time_axis())) {
       if (std::ranges::count(given, Expr::jet(unknown, rate)) > 0) continue;
-      throw InputError("{}: the equation is of order {} in time, so an initial condition for {} is missing", where,
-                       order, name_of(Expr::jet(unknown, rate), problem));
+      throw InputError("{}: the equation is of order {} in time, so {} {} condition for {} is missing", where, order,
+                       runs_backward(domain) ? "a" : "an", kind, name_of(Expr::jet(unknown, rate), problem));
     }
     if (problem.unknown_count() == 1 && std::ssize(conditions) != order) {
-      throw InputError("{}: the equation is of order {} in time, so it takes {} initial condition(s), not {}", where,
-                       order, order, conditions.size());
+      throw InputError("{}: the equation is of order {} in time, so it takes {} {} condition(s), not {}", where, order,
+                       order, kind, conditions.size());
     }
   }
 }
@@ -202,6 +204,14 @@ void check_exact_solution(const Case& subject, const std::vector<Stated>& relati
   check_point_sources(subject);
 }
 
+void check_is_well_posed(const Case& subject) {
+  check_growth_of_short_waves(subject);
+  check_inflow(subject);
+  check_characteristics(subject);
+  check_steady_waves(subject);
+  check_pure_flux(subject);
+}
+
 }  // namespace
 
 void check(const Case& subject) {
@@ -210,11 +220,13 @@ void check(const Case& subject) {
   check_initial_conditions(subject);
   check_boundary_conditions(subject);
   if (!subject.exact.empty()) check_exact_solution(subject, relations);
-  check_growth_of_short_waves(subject);
-  check_inflow(subject);
-  check_characteristics(subject);
-  check_steady_waves(subject);
-  check_pure_flux(subject);
+  if (subject.problem.domain.space_dimension() == 0) return;
+  if (!runs_backward(subject.problem.domain)) return check_is_well_posed(subject);
+  try {
+    check_is_well_posed(forward_in_time(subject));
+  } catch (const InputError& error) {
+    throw InputError("{}{}", error.what(), note_on_mirrored_time);
+  }
 }
 
 std::vector<std::string> remarks_on(const Case& subject) {

@@ -12,6 +12,7 @@
 #include "problems/geometry/region.hpp"
 #include "problems/symbolic/calculus.hpp"
 #include "problems/symbolic/parser.hpp"
+#include "problems/time_direction.hpp"
 
 namespace pdetrial::problems {
 namespace {
@@ -24,7 +25,7 @@ class CaseReader {
     if (const toml::node* methods = root_.get("methods"))
       fail_at(*methods, "this is a study, not a problem; use `pdetrial run`");
     allow_keys(root_, {"name", "description", "unknowns", "equation", "initial", "exact", "reference", "parameters",
-                       "definitions", "fields", "domain", "boundary", "constraints", "guess", "scales"});
+                       "definitions", "fields", "domain", "boundary", "constraints", "guess", "scales", "terminal"});
     refuse_keys_under_a_heading();
     case_.name = root_.contains("name") ? as_text(required(root_, "name")) : case_.file.path.stem().string();
     if (const toml::node* description = root_.get("description")) case_.description = as_text(*description);
@@ -47,6 +48,18 @@ class CaseReader {
  private:
   Problem& problem() { return case_.problem; }
 
+  [[nodiscard]] bool names_a_side(std::string_view name) const {
+    const auto names_it = [&](const toml::table& shape) {
+      const auto is_it = [&](const toml::node* node) {
+        return node != nullptr && node->value<std::string_view>() == name;
+      };
+      return is_it(shape.get("name")) || std::ranges::any_of(items_of(shape.get("edges")), is_it);
+    };
+    const toml::table& domain = table_at(root_, "domain");
+    return names_it(domain) || std::ranges::any_of(items_of(domain.get("holes")),
+                                                   [&](const toml::node* hole) { return names_it(as_table(*hole)); });
+  }
+
   /// TOML gives every key after a [heading] to that heading, which is easily overlooked.
   void refuse_keys_under_a_heading() const {
     for (const char* heading : {"parameters", "definitions", "fields", "domain", "boundary", "scales"}) {
@@ -56,10 +69,13 @@ class CaseReader {
         }
       }
     }
-    // A parameter or a definition may be named guess.
+    // A parameter, a definition or a side may have one of these names.
     for (const char* heading : {"domain", "boundary"}) {
-      if (const toml::node* node = table_at(root_, heading).get("guess"))
-        fail_at(*node, fmt::format("'guess' has landed under [{}]; move it above the first heading", heading));
+      for (const char* key : {"guess", "terminal"}) {
+        const toml::node* node = table_at(root_, heading).get(key);
+        if (node != nullptr && !names_a_side(key))
+          fail_at(*node, fmt::format("'{}' has landed under [{}]; move it above the first heading", key, heading));
+      }
     }
   }
 
@@ -145,11 +161,22 @@ class CaseReader {
     }
     if (const toml::node* node = root_.get("reference")) {
       if (!case_.exact.empty()) fail_at(*node, "give 'exact' or 'reference', not both");
-      const toml::table& table = as_table(*node);
-      allow_keys(table, {"file", "error"});
-      case_.reference = read_reference(data_file(required(table, "file")), problem());
-      if (const toml::node* error = table.get("error")) case_.reference->error = std::abs(number(*error));
+      read_reference_table(as_table(*node));
     }
+  }
+
+  void read_reference_table(const toml::table& table) {
+    allow_keys(table, {"file", "error", "tolerance"});
+    if (const toml::node* tolerance = table.get("tolerance")) {
+      if (table.size() > 1)
+        fail_at(table, "a reference has a 'tolerance' to be computed to, or a 'file', but not both");
+      case_.reference_tolerance = number(*tolerance);
+      if (case_.reference_tolerance <= 0 || case_.reference_tolerance >= 1)
+        fail_at(*tolerance, "the tolerance is a relative error, between 0 and 1");
+      return;
+    }
+    case_.reference = read_reference(data_file(required(table, "file")), problem());
+    if (const toml::node* error = table.get("error")) case_.reference->error = std::abs(number(*error));
   }
 
   /// The residual of a relation, which is added to `typed` as it was written.
@@ -185,6 +212,13 @@ class CaseReader {
 
   void read_boundary() {
     Domain& domain = problem().domain;
+    if (domain.space_dimension() == 0) {
+      for (const char* key : {"boundary", "constraints"}) {
+        if (const toml::node* node = root_.get(key))
+          fail_at(*node, fmt::format("the domain has no axis in space, as in x = [0, 1], so '{}' has no place", key));
+      }
+      return;
+    }
     const toml::table& table = as_table(required(root_, "boundary"));
     const int count = domain.sides_in_space();
     std::vector<std::string> names{"all"};
@@ -220,9 +254,14 @@ class CaseReader {
   }
 
   void read_initial() {
-    const toml::node* initial = root_.get("initial");
+    const toml::node* terminal = root_.get("terminal");
+    if (terminal != nullptr && root_.contains("initial")) fail_at(*terminal, "give 'initial' or 'terminal', not both");
+    const toml::node* initial = terminal != nullptr ? terminal : root_.get("initial");
     if (initial == nullptr) return;
-    if (!problem().domain.has_time()) fail_at(*initial, "there is an initial condition, but the domain has no axis t");
+    if (!problem().domain.has_time())
+      fail_at(*initial, fmt::format("there is {} condition, but the domain has no axis t",
+                                    terminal != nullptr ? "a terminal" : "an initial"));
+    if (terminal != nullptr) start_from_the_end(problem().domain);
     add_conditions(*initial, static_cast<int>(problem().domain.sides.size()) - 1);
   }
 

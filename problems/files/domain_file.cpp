@@ -115,7 +115,7 @@ Domain read_domain(const toml::table& table, const NumberReader& number) {
     domain.sides.push_back({.name = lower_side, .surface = make_surface({.axis = index, .upper = false}, axis.lower)});
     domain.sides.push_back({.name = upper_side, .surface = make_surface({.axis = index, .upper = true}, axis.upper)});
   }
-  if (domain.axes.empty()) fail_at(table, "the domain needs an axis in space, as in x = [0, 1]");
+  if (domain.axes.empty() && !table.contains("t")) fail_at(table, "the domain needs an axis, as in x = [0, 1]");
   for (const toml::node* hole : items_of(table.get("holes"))) add_hole(as_table(*hole), number, domain, outline);
   domain.shape = outline.empty() ? make_box_shape(domain.bounds()) : make_outlined_shape(std::move(outline));
   if (const toml::node* node = table.get("t")) {

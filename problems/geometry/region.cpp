@@ -67,14 +67,15 @@ Rule rule(const Region& region, const Budget& budget) {
   if (!domain.has_time()) return in_space;
   const Axis& time = domain.axes.back();
   const bool is_initial = domain.is_initial(region.side());
-  return product({in_space, is_initial ? single_point(time.lower) : budget.line(count, time.lower, time.upper)});
+  return product({in_space, is_initial ? single_point(region.box().lower[domain.time_axis()])
+                                       : budget.line(count, time.lower, time.upper)});
 }
 
 Matrix sample(const Region& region, Index count, Random& random) {
   const Domain& domain = region.domain();
   Matrix points = uniform_in(domain.bounds(), count, random);
   domain.shape->sample(side_of_shape(region), points.leftCols(domain.space_dimension()), random);
-  if (domain.is_initial(region.side())) points.rightCols(1).setConstant(domain.axes.back().lower);
+  if (domain.is_initial(region.side())) points.rightCols(1).setConstant(region.box().lower[domain.time_axis()]);
   return points;
 }
 

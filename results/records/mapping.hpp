@@ -210,6 +210,8 @@ struct Mapping<results::Record> {
     field("loss", record.loss);
     field("rounding", record.rounding);
     field("expected_order", record.expected_order);
+    field("estimate", record.estimate, Presence::unless_empty);
+    field("resolution", record.resolution, Presence::unless_empty);
     field("probes", record.probes);
     field("history", record.history);
     field("log", record.log);

@@ -117,6 +117,8 @@ struct Record : RunPlan, Scores {
   std::optional<double> loss{};
   std::optional<double> rounding{};
   std::optional<int> expected_order{};
+  std::optional<double> estimate{};
+  std::optional<std::string> resolution{};
   std::vector<Probe> probes{};
   std::vector<HistoryEntry> history{};
   std::optional<std::string> log{};

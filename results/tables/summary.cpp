@@ -52,6 +52,8 @@ std::string summary_of(const Record& record) {
               {{"setup", record.time.setup}, {"solve", record.time.solve}, {"scoring", record.time.evaluate}}));
   line("work", listed(Notation::plain, {{"steps", record.steps}, {"unknowns", record.unknowns}}) +
                    listed(Notation::scientific, {{", loss", record.loss}}));
+  line("chosen",
+       record.resolution.value_or("") + listed(Notation::scientific, {{"; estimated error", record.estimate}}));
   line("error", listed(Notation::scientific, {{"L2", error.l2},
                                               {"relative L2", error.relative_l2},
                                               {"uncertain by", error.uncertainty},

@@ -255,7 +255,11 @@ std::vector<TableSpec> default_table_specs(const Group& runs, const std::vector<
   };
   const Group succeeded = filtered(runs, &Record::is_ok);
   const std::string error = !succeeded.empty() && !succeeded[0]->error.relative_l2 ? "error.rms" : "error.relative_l2";
-  add("by grid", {"label"}, {"options.grid"}, {error, "time.total", observed_order_path});
+  const auto any_has = [&](const char* option) {
+    return std::ranges::any_of(runs, [&](const Record* run) { return run->number(option).has_value(); });
+  };
+  if (any_has("grid")) add("by grid", {"label"}, {"options.grid"}, {error, "time.total", observed_order_path});
+  if (any_has("tolerance")) add("by tolerance", {"label"}, {"options.tolerance"}, {error, "time.total"});
   const auto sweeps_architecture = [](const Record* run) {
     return std::ranges::count(run->swept, "options.layers") + std::ranges::count(run->swept, "options.width") > 0;
   };

@@ -46,7 +46,7 @@ void complete_points(const Domain& domain, Options& options) {
   options.suggest("grid", grid_by_axes.at(domain.dimension() - 1));
   const double on_a_side = std::pow(options.number("grid"), domain.dimension() - 1);
   options.suggest("points", on_a_side * options.number("grid"));
-  options.suggest("boundary_points", 2 * domain.space_dimension() * on_a_side);
+  if (domain.space_dimension() > 0) options.suggest("boundary_points", 2 * domain.space_dimension() * on_a_side);
   if (domain.has_time()) options.suggest("initial_points", on_a_side);
   solvers::require_at_most(options.number("points"), 1e7, "training points");
 }

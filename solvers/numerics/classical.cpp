@@ -11,6 +11,8 @@
 #include "problems/scales.hpp"
 #include "problems/symbolic/calculus.hpp"
 #include "solvers/numerics/interpolation.hpp"
+#include "solvers/numerics/radau.hpp"
+#include "solvers/numerics/relaxation.hpp"
 #include "solvers/numerics/structure.hpp"
 #include "solvers/numerics/time_stepping.hpp"
 
@@ -21,19 +23,8 @@ using problems::Scales;
 using solvers::unsupported;
 
 constexpr double most_stored_values = 5e8;
-
-std::vector<problems::Assignment> initial_values(const Problem& problem) {
-  std::vector<problems::Assignment> values;
-  for (const auto& [side, residual] : problem.conditions) {
-    if (!problem.domain.is_initial(side)) continue;
-    const auto given = as_assignment(residual);
-    if (!given || space_order_of(given->jet, problem.domain) > 0 || given->jet.order() > 1) {
-      unsupported("each initial condition must give an unknown, or its rate of change, outright");
-    }
-    values.push_back(*given);
-  }
-  return values;
-}
+/// Degrees of freedom times even steps.
+constexpr double most_computed_values = 1e11;
 
 /// A constraint pins a constant that the equations leave free. Their rows are then dependent, but for the error of
 /// discretisation; the new degree of freedom `extra` is a uniform source that takes that error up.
@@ -67,56 +58,75 @@ void add_constraint(const Problem& problem, const Scales& scales, const problems
        .tests = {{value, 1, {}}}});
 }
 
-void solve_in_time(const solvers::Task& task, const Space& space, const ThinLoads& loads, Newton& newton, State& state,
-                   Levels& levels, solvers::Monitor& monitor) {
-  const problems::Axis& time = task.problem.domain.axes.back();
-  Spacing::TimeLevels planned = loads.spacing().time_levels(task.options.whole("time_steps"), levels.order + 1);
-  levels.times = std::move(planned.line.positions);
-  levels.joints = std::move(planned.joints);
-  const Index count = std::ssize(levels.times);
-  if (static_cast<double>(space.size()) * static_cast<double>(count) > 2 * most_stored_values)
-    throw solvers::RunError(solvers::Status::failed,
-                            fmt::format("the data's pulses need {} time steps, which are too many to store", count));
-  levels.values.resize(space.size(), count);
-  std::vector<bool> given(space.unknowns());
-  for (const auto& [jet, value] : initial_values(task.problem)) {
+void set_initial_values(const Problem& problem, const Space& space, const ThinLoads& loads, State& state) {
+  for (const auto& [jet, value] : initial_values(problem)) {
     const int unknown = jet.index();
     state.rates.at(jet.order()).segment(space.first_dof(unknown), space.count(unknown)) =
-        evaluate(loads.averaged(value), space.nodes(unknown));
-    given[unknown] = true;
+        evaluate(problem.domain.space_dimension() > 0 ? loads.averaged(value) : value, space.nodes(unknown));
   }
   if (!state.rates[0].allFinite() || !state.rates[1].allFinite()) {
     throw solvers::RunError(solvers::Status::failed, "an initial condition is not finite at a node of the grid");
   }
-  step_through_time(newton, state, levels, monitor);
+}
 
-  // An unknown with no initial condition, such as a pressure, has its first level extrapolated from the next ones.
-  Vector weights(std::min<Index>(levels.order, levels.joints.empty() ? count - 1 : levels.joints[0]));
-  lagrange_weights(std::span(levels.times).subspan(1, weights.size()), time.lower, 0,
+/// An unknown with no initial condition, such as a pressure, has its first level extrapolated from the next ones.
+void extrapolate_first_level(const Problem& problem, const Space& space, int order, Levels& levels) {
+  Vector weights(std::min<Index>(order, levels.joints.empty() ? levels.values.cols() - 1 : levels.joints[0]));
+  lagrange_weights(std::span(levels.times).subspan(1, weights.size()), levels.times[0], 0,
                    std::span(weights.data(), weights.size()));
+  const std::vector<problems::Assignment> given = initial_values(problem);
   for (int unknown = 0; unknown < space.unknowns(); ++unknown) {
+    if (std::ranges::any_of(given, [&](const auto& start) { return start.jet.index() == unknown; })) continue;
     auto values = levels.values.middleRows(space.first_dof(unknown), space.count(unknown));
-    if (!given[unknown]) values.col(0) = values.middleCols(1, weights.size()) * weights;
+    values.col(0) = values.middleCols(1, weights.size()) * weights;
   }
 }
 
-/// A constant start makes some nonlinear equations degenerate, such as the p-Laplacian. Those get a sloping one.
-void solve_from_either_start(const Problem& problem, const Space& space, const Vector& scale, DiscreteSystem& system,
-                             Newton& newton, Vector& values) {
+Evolution take_even_steps(const Problem& problem, const Discretisation& discretisation, const Spacing& spacing,
+                          int steps, const Vector& scale, Newton& newton, State& state, solvers::Monitor& monitor) {
+  constexpr int most_steps_kept_whole = 1000;
+  const Space& space = *discretisation.space;
+  const int order = discretisation.time_order;
+  const Spacing::TimeLevels plan = spacing.time_levels(steps, order + 1);
+  LevelStore store(most_stored_values);
+  if (steps > most_steps_kept_whole && !spacing.grading()) store.thin_out(1e-13 * scale.head(space.size()));
+  step_through_time(newton, state, plan, order, space.size(), store, monitor);
+  Levels levels = std::move(store).finish(order);
+  extrapolate_first_level(problem, space, order, levels);
+  return {std::move(levels), std::ssize(plan.line.positions) - 1, newton.steps()};
+}
+
+/// A constant start makes some nonlinear equations degenerate, such as the p-Laplacian. Those get a sloping one and, if
+/// that fails too, the equation's stiffness there as a viscosity that fades.
+void solve_from_any_start(const Problem& problem, const Space& space, const Vector& scale, DiscreteSystem& system,
+                          Newton& newton, Vector& values, const solvers::Monitor& monitor) {
   const Vector start = values;
+  const auto solves_from = [&](const Vector& first) {
+    try {
+      solve_steady(system, newton, values = first);
+      return true;
+    } catch (const solvers::RunError& error) {
+      if (error.status() != solvers::Status::failed) throw;
+      return false;
+    }
+  };
   try {
     solve_steady(system, newton, values);
   } catch (const solvers::RunError& error) {
     if (system.is_linear() || values != start || error.status() != solvers::Status::failed) throw;
+    Vector sloping = start;
     for (int unknown = 0; unknown < space.unknowns(); ++unknown) {
       for (int axis = 0; axis < problem.domain.dimension(); ++axis) {
         const problems::Axis& range = problem.domain.axes[axis];
-        values.segment(space.first_dof(unknown), space.count(unknown)).array() +=
+        sloping.segment(space.first_dof(unknown), space.count(unknown)).array() +=
             scale[space.first_dof(unknown)] / 2 * (space.nodes(unknown).col(axis).array() - range.lower) /
             range.length();
       }
     }
-    solve_steady(system, newton, values);
+    if (solves_from(sloping)) return;
+    const std::optional<Vector> relaxed =
+        relax(system, system.jacobian({.rates = {sloping}}, 0), scale, start, monitor);
+    if (!relaxed || !solves_from(*relaxed)) throw;
   }
 }
 
@@ -139,12 +149,12 @@ bool suits_multigrid(const Problem& problem, const Discretisation& discretisatio
          problem.constraints.empty() && space_order(problem) == 2;
 }
 
-solvers::PointCounts count_points(const Discretisation& discretisation, const Levels& solved) {
+solvers::PointCounts count_points(const Discretisation& discretisation, long time_steps) {
   const long nodes = discretisation.space->count(0);
   const long on_boundary =
       std::count(discretisation.holds_condition.begin(), discretisation.holds_condition.begin() + nodes, true);
-  const bool has_time = !solved.times.empty();
-  const long levels = has_time ? std::ssize(solved.times) - 1 : 1;
+  const bool has_time = time_steps > 0;
+  const long levels = has_time ? time_steps : 1;
   return {
       .interior = (nodes - on_boundary) * levels, .boundary = on_boundary * levels, .initial = has_time ? nodes : 0};
 }
@@ -153,11 +163,13 @@ solvers::PointCounts count_points(const Discretisation& discretisation, const Le
 
 std::vector<solvers::Option> classical_options() {
   return {solvers::grid_option(),
+          solvers::Option::positive("tolerance", {}, "the relative L2 error to reach, in place of grid and time_steps"),
           solvers::Option::whole("time_steps", {}, 1, 1e7, "steps in time; by default one less than grid")};
 }
 
 void complete_classical(const Problem& problem, solvers::Options& options, int nodes_per_cell) {
   const Domain& domain = problem.domain;
+  if (options.has("tolerance")) return;
   constexpr std::array grid_by_axes{129.0, 33.0, 17.0, 9.0};
   options.suggest("grid",
                   domain.space_dimension() == 1 && domain.has_time() ? 65 : grid_by_axes.at(domain.dimension() - 1));
@@ -166,7 +178,26 @@ void complete_classical(const Problem& problem, solvers::Options& options, int n
   solvers::require_at_most(nodes, domain.space_dimension() == 3 ? 5e6 : 1e7, "degrees of freedom");
   if (!domain.has_time()) return;
   options.suggest("time_steps", options.number("grid") - 1);
-  solvers::require_at_most(nodes * options.number("time_steps"), most_stored_values, "values to store over time");
+  solvers::require_at_most(nodes * options.number("time_steps"), most_computed_values, "values to compute over time");
+}
+
+Resolution resolution_in(const solvers::Options& options) {
+  Resolution resolution{.grid = options.whole("grid")};
+  if (options.has("time_steps")) resolution.time_steps = options.whole("time_steps");
+  return resolution;
+}
+
+std::vector<problems::Assignment> initial_values(const Problem& problem) {
+  std::vector<problems::Assignment> values;
+  for (const auto& [side, residual] : problem.conditions) {
+    if (!problem.domain.is_initial(side)) continue;
+    const auto given = as_assignment(residual);
+    if (!given || space_order_of(given->jet, problem.domain) > 0 || given->jet.order() > 1) {
+      unsupported("each initial condition must give an unknown, or its rate of change, outright");
+    }
+    values.push_back(*given);
+  }
+  return values;
 }
 
 void require_classical_support(const Problem& problem) {
@@ -186,9 +217,8 @@ void require_classical_support(const Problem& problem) {
   }
 }
 
-solvers::Outcome solve_classical(const solvers::Task& task, Discretisation discretisation, const ThinLoads& loads,
-                                 solvers::Monitor& monitor) {
-  const Problem& problem = task.problem;
+solvers::Outcome solve_classical(const Problem& problem, const Resolution& resolution, Discretisation discretisation,
+                                 const ThinLoads& loads, solvers::Monitor& monitor) {
   const Space& space = *discretisation.space;
   const Scales scales(problem);
   int size = space.size();
@@ -202,7 +232,9 @@ solvers::Outcome solve_classical(const solvers::Task& task, Discretisation discr
     const auto guess = problem.guesses.find(unknown);
     const Expr start =
         guess == problem.guesses.end() ? scales.offset(unknown) : at_the_start(guess->second, problem.domain);
-    const Eigen::ArrayXd values = evaluate(start, space.nodes(unknown));
+    const Eigen::ArrayXd values = resolution.start && !problem.domain.has_time()
+                                      ? Vector(resolution.start->evaluate(space.nodes(unknown), {Expr::jet(unknown)}))
+                                      : evaluate(start, space.nodes(unknown));
     state.rates[0].segment(space.first_dof(unknown), space.count(unknown)) =
         values.isFinite().select(values, scales.offset(unknown));
     scale.segment(space.first_dof(unknown), space.count(unknown))
@@ -214,27 +246,32 @@ solvers::Outcome solve_classical(const solvers::Task& task, Discretisation discr
                                  ? std::optional(NodeLayout{space.nodes(0), discretisation.holds_condition})
                                  : std::nullopt);
   Newton newton(system, solver, scale.head(space.size()), monitor);
-  Levels levels{.times = {}, .values = {}, .order = discretisation.time_order};
-  solvers::Outcome outcome{.solution = nullptr, .unknowns = space.size()};
+  solvers::Outcome outcome{.solution = nullptr, .unknowns = space.size(), .expected_order = discretisation.space_order};
   // Corrections show the noise of rounding, but not the bias from rounded weights. That grows about as the square root
   // of the condition number.
   const double epsilon = Eigen::NumTraits<double>::epsilon();
-  const double bias = epsilon * std::pow(task.options.number("grid") - 1, space_order(problem) / 2.0);
+  const double bias = epsilon * std::pow(resolution.grid - 1, space_order(problem) / 2.0);
+  Evolution solved{};
   if (problem.domain.has_time()) {
-    solve_in_time(task, space, loads, newton, state, levels, monitor);
-    outcome.rounding = std::max(bias, epsilon * static_cast<double>(levels.times.size()));
-  } else {
-    solve_from_either_start(problem, space, scale, system, newton, state.rates[0]);
-    levels.values = state.rates[0].head(space.size());
-    outcome.rounding = std::max(newton.last_correction(), bias);
-  }
-  outcome.points = count_points(discretisation, levels);
-  outcome.solution = std::make_shared<NodalSolution>(discretisation.space, std::move(levels));
-  outcome.expected_order = discretisation.space_order;
-  if (problem.domain.has_time())
+    set_initial_values(problem, space, loads, state);
+    solved = resolution.time_steps ? take_even_steps(problem, discretisation, loads.spacing(), *resolution.time_steps,
+                                                     scale, newton, state, monitor)
+                                   : evolve(problem, space, system, scale, resolution.control, state, monitor);
+    outcome.rounding = std::max(bias, epsilon * static_cast<double>(solved.steps + 1));
     outcome.expected_order =
         std::min(discretisation.space_order.value_or(discretisation.time_order), discretisation.time_order);
-  outcome.steps = newton.steps();
+    if (!resolution.time_steps) outcome.estimates.assign(space.unknowns(), resolution.control.tolerance / 2);
+    outcome.resolution = fmt::format(", {} steps", solved.steps);
+  } else {
+    solve_from_any_start(problem, space, scale, system, newton, state.rates[0], monitor);
+    solved = {{.times = {}, .values = state.rates[0].head(space.size()), .order = discretisation.time_order},
+              0,
+              newton.steps()};
+    outcome.rounding = std::max(newton.last_correction(), bias);
+  }
+  outcome.points = count_points(discretisation, solved.steps);
+  outcome.solution = std::make_shared<NodalSolution>(discretisation.space, std::move(solved.levels));
+  outcome.steps = solved.newton_steps;
   outcome.residual_evaluations = system.evaluations();
   monitor.off_clock([&] { outcome.loss = system.residual(state).squaredNorm() / size; });
 
@@ -247,6 +284,30 @@ solvers::Outcome solve_classical(const solvers::Task& task, Discretisation discr
     outcome.message = "a piecewise value switches between grid lines, which can lower the order to 1";
   }
   return outcome;
+}
+
+solvers::Outcome solve_from_coarser_grids(const Problem& problem, const Resolution& resolution, int nodes_per_cell,
+                                          const SolveAt& solve) {
+  constexpr double fewest_nodes = 20'000;
+  const int dimension = problem.domain.space_dimension();
+  const double nodes = problem.unknown_count() * std::pow(resolution.grid * nodes_per_cell, dimension);
+  if (problem.domain.has_time() || dimension == 1 || nodes < fewest_nodes || is_linear(problem))
+    return solve(resolution);
+  Resolution coarser = resolution;
+  coarser.grid = 1 + std::max(6, (resolution.grid - 1) / (dimension == 2 ? 4 : 2));
+  if (coarser.grid >= resolution.grid) return solve(resolution);
+  try {
+    const solvers::Outcome first = solve_from_coarser_grids(problem, coarser, nodes_per_cell, solve);
+    Resolution started = resolution;
+    started.start = first.solution;
+    solvers::Outcome outcome = solve(started);
+    outcome.steps += first.steps;
+    outcome.residual_evaluations += first.residual_evaluations;
+    return outcome;
+  } catch (const RunError& error) {
+    if (error.status() != Status::failed) throw;
+    return solve(resolution);  // the coarser grid had no solution, or a misleading one
+  }
 }
 
 }  // namespace pdetrial::numerics

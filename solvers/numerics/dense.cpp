@@ -39,6 +39,13 @@ void gram(const Matrix& a, bool transposed, Matrix& result) {
     result.triangularView<Eigen::Lower>() += shares[thread];
 }
 
+void add_times_transposed(const Eigen::Ref<const Matrix>& a, const Matrix& b, Matrix& sum) {
+  const auto rows = static_cast<int>(a.rows());
+  const auto columns = static_cast<int>(b.rows());
+  cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, rows, columns, static_cast<int>(a.cols()), 1, a.data(),
+              static_cast<int>(a.outerStride()), b.data(), columns, 1, sum.data(), rows);
+}
+
 Vector times(const Matrix& a, bool transposed, const Vector& x) {
   Vector y(transposed ? a.cols() : a.rows());
   cblas_dgemv(CblasColMajor, transposed ? CblasTrans : CblasNoTrans, rows(a), columns(a), 1, a.data(), rows(a),

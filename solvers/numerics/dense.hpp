@@ -7,6 +7,8 @@ namespace pdetrial::numerics {
 
 /// The lower triangle of A Aᵀ or, if `transposed`, of Aᵀ A.
 void gram(const Matrix& a, bool transposed, Matrix& result);
+/// Adds A Bᵀ to `sum`.
+void add_times_transposed(const Eigen::Ref<const Matrix>& a, const Matrix& b, Matrix& sum);
 /// A x or Aᵀ x.
 Vector times(const Matrix& a, bool transposed, const Vector& x);
 /// The shortest x that minimises |A x - b|, leaving out directions in which A is zero to working precision.

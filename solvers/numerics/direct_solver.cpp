@@ -12,19 +12,49 @@ namespace pdetrial::numerics {
 namespace {
 
 /// As SuiteSparse takes it, with indices that let the factors pass 2 GB.
-using Columns = Eigen::SparseMatrix<double, Eigen::ColMajor, long>;
+template <class Scalar>
+using Columns = Eigen::SparseMatrix<Scalar, Eigen::ColMajor, long>;
 
-/// Eigen's class folds each of UMFPACK's statuses into a yes or no.
-class Lu : public Eigen::UmfPackLU<Columns> {
+/// UMFPACK's factors of matrices with one pattern.
+template <class Scalar>
+class Lu : private Eigen::UmfPackLU<Columns<Scalar>> {
  public:
-  /// Throws on an error in the last analysis, factorisation or solve. A singular matrix is none.
+  Lu() {
+    this->umfpackControl()[UMFPACK_IRSTEP] = 0;  // Newton's method refines, with a more accurate residual
+    // Nested dissection where minimum degree fills in too much.
+    this->umfpackControl()[UMFPACK_ORDERING] = UMFPACK_ORDERING_CHOLMOD;
+  }
+
+  /// False where a pivot is zero.
+  bool factorise(const Eigen::SparseMatrix<Scalar, Eigen::RowMajor>& matrix) {
+    matrix_ = matrix;
+    if (!std::exchange(is_analysed_, true)) {
+      this->analyzePattern(matrix_);
+      require_no_error();
+    }
+    this->factorize(matrix_);
+    require_no_error();
+    return this->info() == Eigen::Success;
+  }
+
+  [[nodiscard]] Eigen::VectorX<Scalar> solution_for(const Eigen::VectorX<Scalar>& right_side) const {
+    Eigen::VectorX<Scalar> solution = this->solve(right_side);
+    require_no_error();
+    return solution;
+  }
+
+ private:
+  /// Eigen's class folds each of UMFPACK's statuses into a yes or no. A singular matrix is no error.
   void require_no_error() const {
-    const auto status = static_cast<int>(m_umfpackInfo[UMFPACK_STATUS]);
+    const auto status = static_cast<int>(this->m_umfpackInfo[UMFPACK_STATUS]);
     if (status == UMFPACK_ERROR_out_of_memory) throw std::bad_alloc();
     if (status == UMFPACK_ERROR_ordering_failed)
       throw std::runtime_error("UMFPACK could not order the matrix, most likely because it ran out of memory");
     if (status < 0) throw std::runtime_error("UMFPACK failed with status " + std::to_string(status));
   }
+
+  Columns<Scalar> matrix_;
+  bool is_analysed_ = false;
 };
 
 void require_memory(const cholmod_common& cholmod) {
@@ -46,19 +76,14 @@ bool gives_its_value(const SparseMatrix& matrix, Index row) {
 struct DirectSolver::Factors {
   bool first = true;
   bool symmetric = true;
-  bool lu_analysed = false;
-  Columns matrix;
-  Lu lu;
-  Eigen::CholmodDecomposition<Columns> cholesky;
+  Lu<double> lu;
+  Eigen::CholmodDecomposition<Columns<double>> cholesky;
   /// For Cholesky's factors: the rows' scales, and the entries that given values bring to the other rows.
   Vector row_scale;
   SparseMatrix from_given;
 };
 
 DirectSolver::DirectSolver() : factors_(std::make_unique<Factors>()) {
-  auto& control = factors_->lu.umfpackControl();
-  control[UMFPACK_IRSTEP] = 0;                           // Newton's method refines, with a more accurate residual
-  control[UMFPACK_ORDERING] = UMFPACK_ORDERING_CHOLMOD;  // nested dissection where minimum degree fills in too much
   factors_->cholesky.cholmod().print = 0;
   factors_->cholesky.cholmod().final_ll = 1;  // so that a matrix which is not definite is turned down
 }
@@ -78,7 +103,7 @@ bool DirectSolver::factorise_symmetric(const SparseMatrix& matrix) {
       given.select(0, Vector::LinSpaced(matrix.rows(), 0, static_cast<double>(matrix.rows())).array().square().sin());
   const Vector product = free * probe;
   if (!((product - free.transpose() * probe).norm() <= 1e-13 * product.norm())) return false;
-  const Columns columns = free.transpose();
+  const Columns<double> columns = free.transpose();
   factors_->cholesky.analyzePattern(columns);
   require_memory(factors_->cholesky.cholmod());
   factors_->cholesky.factorize(columns);
@@ -89,16 +114,7 @@ bool DirectSolver::factorise_symmetric(const SparseMatrix& matrix) {
 bool DirectSolver::factorise(const SparseMatrix& matrix) {
   Factors& factors = *factors_;
   factors.symmetric = factors.symmetric && factorise_symmetric(matrix);
-  if (!factors.symmetric) {
-    factors.matrix = matrix;
-    if (!std::exchange(factors.lu_analysed, true)) {
-      factors.lu.analyzePattern(factors.matrix);
-      factors.lu.require_no_error();
-    }
-    factors.lu.factorize(factors.matrix);
-    factors.lu.require_no_error();
-    if (factors.lu.info() != Eigen::Success) return false;
-  }
+  if (!factors.symmetric && !factors.lu.factorise(matrix)) return false;
   factors.first = factors.first && !inverts(matrix);
   return !factors.first;
 }
@@ -116,15 +132,25 @@ bool DirectSolver::inverts(const SparseMatrix& matrix) const {
 }
 
 Vector DirectSolver::solve(const Vector& right_side) const {
-  if (!factors_->symmetric) {
-    Vector solution = factors_->lu.solve(right_side);
-    factors_->lu.require_no_error();
-    return solution;
-  }
+  if (!factors_->symmetric) return factors_->lu.solution_for(right_side);
   const Vector scaled = factors_->row_scale.cwiseProduct(right_side);
   Vector solution = factors_->cholesky.solve(Vector(scaled - factors_->from_given * scaled));
   require_memory(factors_->cholesky.cholmod());
   return solution;
+}
+
+struct ComplexSolver::Factors : Lu<std::complex<double>> {};
+
+ComplexSolver::ComplexSolver() : factors_(std::make_unique<Factors>()) {}
+
+ComplexSolver::~ComplexSolver() = default;
+
+bool ComplexSolver::factorise(const Eigen::SparseMatrix<std::complex<double>, Eigen::RowMajor>& matrix) {
+  return factors_->factorise(matrix);
+}
+
+Eigen::VectorXcd ComplexSolver::solve(const Eigen::VectorXcd& right_side) const {
+  return factors_->solution_for(right_side);
 }
 
 }  // namespace pdetrial::numerics

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/SparseCore>
+#include <complex>
 #include <memory>
 
 #include "problems/symbolic/program.hpp"
@@ -28,6 +29,22 @@ class DirectSolver {
 
   [[nodiscard]] bool factorise_symmetric(const SparseMatrix& matrix);
   [[nodiscard]] bool inverts(const SparseMatrix& matrix) const;
+
+  std::unique_ptr<Factors> factors_;
+};
+
+/// LU factors for a sequence of complex matrices with one pattern.
+class ComplexSolver {
+ public:
+  ComplexSolver();
+  ~ComplexSolver();
+
+  /// Returns false where a pivot is zero.
+  [[nodiscard]] bool factorise(const Eigen::SparseMatrix<std::complex<double>, Eigen::RowMajor>& matrix);
+  [[nodiscard]] Eigen::VectorXcd solve(const Eigen::VectorXcd& right_side) const;
+
+ private:
+  struct Factors;
 
   std::unique_ptr<Factors> factors_;
 };

@@ -7,6 +7,8 @@
 #include <utility>
 
 #include "problems/symbolic/calculus.hpp"
+#include "solvers/numerics/dense.hpp"
+#include "solvers/numerics/pattern.hpp"
 
 namespace pdetrial::numerics {
 namespace {
@@ -19,6 +21,22 @@ constexpr Index fewest_points_for_threads = 2000;
 /// The weights of one site's first point; those of the next points follow.
 const double* table_at(const Block& block, const Basis& basis, const double* tables, Index site) {
   return tables + Index{basis.table_of_site[site]} * block.points_per_site * basis.width;
+}
+
+/// Adds to `local` the sum over points of each trial function times each row of `tested`, and clears that.
+void add_products(Matrix& tested, const double* trials, Matrix& local) {
+  constexpr Index fewest_for_blas = 1000;
+  if (tested.size() * local.rows() >= fewest_for_blas) {
+    add_times_transposed(Matrix::Map(trials, local.rows(), tested.cols()), tested, local);
+    tested.setZero();
+    return;
+  }
+  for (Index point = 0; point < tested.cols(); ++point) {
+    for (Index i = 0; i < tested.rows(); ++i) {
+      const double factor = std::exchange(tested(i, point), 0);
+      for (Index j = 0; j < local.rows(); ++j) local(j, i) += factor * trials[point * local.rows() + j];
+    }
+  }
 }
 
 }  // namespace
@@ -63,6 +81,8 @@ void DiscreteSystem::compile(Compiled& part, int space_dimension) {
 
   std::vector<Expr> all = coefficients;
   all.insert(all.end(), partials.begin(), partials.end());
+  switches_ = switches_ ||
+              std::ranges::any_of(find_all(partials, Op::less), [](const Expr& test) { return test.has(Op::jet); });
   const std::vector<Expr> fixed =
       fixed_parts(all, [&](const Expr& leaf) { return leaf.op() == Op::jet || leaf == time; });
   std::vector<Expr> columns = problems::axes_up_to(space_dimension);
@@ -154,25 +174,30 @@ Vector DiscreteSystem::residual(const State& state) {
   return sums.rowwise().sum();
 }
 
-std::size_t DiscreteSystem::most_entries() const {
-  std::size_t count = 0;
+SparseMatrix DiscreteSystem::zero_jacobian() const {
+  if (pattern_.rows() > 0) return pattern_;
+  std::vector<Coupled> couplings;
   for (const Compiled& part : parts_) {
-    for (const auto& [pair, couplings] : part.couplings)
-      count += part.block.bases[pair.first].dofs.size() * part.block.bases[pair.second].width;
+    for (const auto& entry : part.couplings)
+      couplings.push_back({&part.block.bases[entry.first.first], &part.block.bases[entry.first.second]});
   }
-  return count;
+  SparseMatrix pattern = pattern_of(size_, couplings);
+  if (!has_fixed_jacobian()) pattern_ = pattern;
+  return pattern;
 }
 
-SparseMatrix DiscreteSystem::jacobian(const State& state, double rate) const {
-  using Entry = Eigen::Triplet<double, int>;
-  std::vector<std::vector<Entry>> entries(omp_get_max_threads());
-  // Growing these lists would touch twice the memory, and first touches are a quarter of a large solve.
-  for (auto& share : entries) share.reserve(most_entries() / entries.size() + most_entries() / 16);
-  const std::array<double, 3> by_time_order{1, rate, rate * rate};
+SparseMatrix DiscreteSystem::weighted_jacobian(const State& state, const std::array<double, 3>& by_time_order) const {
+  SparseMatrix jacobian = zero_jacobian();
+  const int* const starts = jacobian.outerIndexPtr();
+  const int* const indices = jacobian.innerIndexPtr();
+  // The first thread adds to the matrix itself, and each other one to values of its own.
+  std::vector<Vector> shares(omp_get_max_threads());
   for (const Compiled& part : parts_) {
     const Block& block = part.block;
     const Index per_site = block.points_per_site;
     for_each_run(part, part.partials, state, [&](Index first, Index count, const Matrix& outputs, int thread) {
+      if (thread > 0 && shares[thread].size() == 0) shares[thread].setZero(jacobian.nonZeros());
+      double* const values = thread == 0 ? jacobian.valuePtr() : shares[thread].data();
       for (const auto& [pair, couplings] : part.couplings) {
         const Basis& rows = block.bases[pair.first];
         const Basis& columns = block.bases[pair.second];
@@ -190,36 +215,25 @@ SparseMatrix DiscreteSystem::jacobian(const State& state, double rate) const {
                 for (Index i = 0; i < rows.width; ++i) tested(i, point) += slope * tests[point * rows.width + i];
               }
             }
-            for (Index point = 0; point < per_site; ++point) {
-              for (Index i = 0; i < rows.width; ++i) {
-                const double factor = std::exchange(tested(i, point), 0);
-                for (Index j = 0; j < columns.width; ++j) local(j, i) += factor * trials[point * columns.width + j];
-              }
-            }
+            add_products(tested, trials, local);
           }
           for (Index i = 0; i < rows.width; ++i) {
             const int row = rows.dofs[site * rows.width + i];
             for (Index j = 0; j < columns.width; ++j) {
               const double value = std::exchange(local(j, i), 0);
-              if (row >= 0) entries[thread].emplace_back(row, columns.dofs[site * columns.width + j], value);
+              if (row < 0 || value == 0) continue;
+              const int column = columns.dofs[site * columns.width + j];
+              values[std::lower_bound(indices + starts[row], indices + starts[row + 1], column) - indices] += value;
             }
           }
         }
       }
     });
   }
-  std::vector<SparseMatrix> shares(entries.size(), SparseMatrix(size_, size_));
-#pragma omp parallel for if (size_ >= fewest_points_for_threads)
-  for (std::size_t thread = 0; thread < entries.size(); ++thread) {
-    shares[thread].setFromTriplets(entries[thread].begin(), entries[thread].end());
-    entries[thread] = std::vector<Entry>();
+  for (const Vector& share : shares) {
+    if (share.size() > 0) jacobian.coeffs() += share.array();
   }
-  for (std::size_t thread = 1; thread < shares.size(); ++thread) {
-    if (shares[thread].nonZeros() > 0) shares[0] += shares[thread];
-  }
-  SparseMatrix sum;
-  sum.swap(shares[0]);
-  return sum;
+  return jacobian;
 }
 
 }  // namespace pdetrial::numerics

@@ -24,12 +24,18 @@ class DiscreteSystem {
   [[nodiscard]] bool is_linear() const { return linear_; }
   /// Whether the Jacobian is the same in every state.
   [[nodiscard]] bool has_fixed_jacobian() const { return linear_ && !jacobian_uses_time_; }
+  /// Whether the Jacobian jumps with the unknowns, as that of an obstacle problem does.
+  [[nodiscard]] bool switches() const { return switches_; }
   /// Residuals computed so far, one for each point.
   [[nodiscard]] long evaluations() const { return evaluations_; }
 
   [[nodiscard]] Vector residual(const State& state);
   /// dF/dU + rate * dF/dU' + rate² * dF/dU''. Its pattern never changes.
-  [[nodiscard]] SparseMatrix jacobian(const State& state, double rate) const;
+  [[nodiscard]] SparseMatrix jacobian(const State& state, double rate) const {
+    return weighted_jacobian(state, {1, rate, rate * rate});
+  }
+  /// The sum of dF/dU, dF/dU' and dF/dU'' with these weights.
+  [[nodiscard]] SparseMatrix weighted_jacobian(const State& state, const std::array<double, 3>& by_time_order) const;
 
  private:
   struct Compiled {
@@ -57,8 +63,7 @@ class DiscreteSystem {
     problems::Program partials{};
   };
 
-  /// Of the Jacobian, before those in one place are summed.
-  [[nodiscard]] std::size_t most_entries() const;
+  [[nodiscard]] SparseMatrix zero_jacobian() const;
   void compile(Compiled& part, int space_dimension);
   /// Calls `use(first_site, sites, outputs, thread)` for runs of sites, with the weighted outputs of `program` there.
   template <class Use>
@@ -72,8 +77,11 @@ class DiscreteSystem {
   std::vector<Compiled> parts_;
   std::vector<std::function<Block(double)>> moving_;
   std::optional<std::pair<double, Vector>> moving_at_;
+  /// Kept where the Jacobian is needed again.
+  mutable SparseMatrix pattern_;
   bool linear_ = true;
   bool jacobian_uses_time_ = false;
+  bool switches_ = false;
   long evaluations_ = 0;
 };
 

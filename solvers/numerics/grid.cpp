@@ -60,16 +60,19 @@ void Grid::weights_at(const Vector& point, int unknown, const std::vector<Deriva
   }
 }
 
-problems::Rule Grid::rule() const {
+problems::Rule Grid::rule_along(int axis) const {
   const problems::Rule unit = problems::gauss(dimension() == 1 ? 4 : 2);
-  std::vector<problems::Rule> along_lines;
-  for (const auto& line : lines_) {
-    std::vector<problems::Rule> cells;
-    for (int cell = 0; cell < line->cells(); ++cell)
-      cells.push_back(stretched(unit, line->positions()[cell], line->positions()[cell + 1]));
-    along_lines.push_back(joined(cells));
-  }
-  return product(along_lines);
+  const std::vector<double>& positions = line(axis).positions();
+  std::vector<problems::Rule> cells;
+  for (int cell = 0; cell < line(axis).cells(); ++cell)
+    cells.push_back(stretched(unit, positions[cell], positions[cell + 1]));
+  return joined(cells);
+}
+
+problems::Rule Grid::rule() const {
+  std::vector<problems::Rule> factors;
+  for (int axis = 0; axis < dimension(); ++axis) factors.push_back(rule_along(axis));
+  return product(factors);
 }
 
 solvers::Json Grid::save() const {

@@ -67,6 +67,8 @@ class Grid final : public Space {
   void weights_at(const Vector& point, int unknown, const std::vector<Derivative>& derivatives,
                   LocalWeights& result) const override;
   [[nodiscard]] problems::Rule rule() const override;
+  /// The factor of that rule along an axis.
+  [[nodiscard]] problems::Rule rule_along(int axis) const;
   [[nodiscard]] solvers::Json save() const override;
 
  private:

@@ -7,11 +7,13 @@
 #include <utility>
 
 #include "solvers/method.hpp"
+#include "solvers/numerics/step_control.hpp"
 
 namespace pdetrial::numerics {
 namespace {
 
 constexpr int max_steps = 60;
+constexpr int most_full_steps = 12;
 constexpr double least_damping = 1.0 / 16;
 /// Factors are kept while each correction is at most this share of the one before.
 constexpr double good_contraction = 0.1;
@@ -43,8 +45,7 @@ Newton::Trial Newton::try_step(const Iteration& iteration, double damping) {
 }
 
 bool Newton::prepare_step(Iteration& iteration) {
-  monitor_.stop_if_cancelled();
-  if (monitor_.time_spent() >= 1) throw RunError(Status::timeout, "max_seconds ran out before the solve was done");
+  require_time(monitor_);
   if (factors_ == Factors::missing) {
     if (!solver_.factorise(system_.jacobian(iteration.state_of(iteration.values), rate_))) return false;
     monitor_.stop_if_cancelled();
@@ -109,8 +110,15 @@ Newton::Result Newton::solve(const StateOf& state_of, double rate, const Vector&
       factors_ = Factors::missing;
     } else {
       while (!trial.contracts() && trial.damping > least_damping) trial = try_step(iteration, trial.damping / 2);
-      if (!trial.contracts()) break;
-      accept(std::move(trial), iteration);
+      if (trial.contracts()) {
+        accept(std::move(trial), iteration);
+      } else if (system_.switches() && iteration.full_steps++ < most_full_steps) {
+        // No short step contracts across a switch, but a full one finds the pieces that hold beyond it.
+        iteration.values += iteration.correction;
+        factors_ = Factors::missing;
+      } else {
+        break;
+      }
     }
   }
   factors_ = Factors::missing;

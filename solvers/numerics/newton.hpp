@@ -48,6 +48,8 @@ class Newton {
     /// The full step from `values`.
     Vector correction{};
     int step = 0;
+    /// Those that were taken though they did not contract.
+    int full_steps = 0;
   };
 
   /// A share of the correction, and the correction that would follow it.

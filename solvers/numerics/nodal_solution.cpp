@@ -8,6 +8,20 @@
 #include "solvers/storage.hpp"
 
 namespace pdetrial::numerics {
+namespace {
+
+/// In four sums, since one would wait for each addition.
+double weighted_sum(const double* weights, const std::vector<int>& dofs, const double* values) {
+  std::array<double, 4> sums{};
+  std::size_t k = 0;
+  for (; k + sums.size() <= dofs.size(); k += sums.size()) {
+    for (std::size_t lane = 0; lane < sums.size(); ++lane) sums[lane] += weights[k + lane] * values[dofs[k + lane]];
+  }
+  for (; k < dofs.size(); ++k) sums[0] += weights[k] * values[dofs[k]];
+  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
+}  // namespace
 
 NodalSolution::NodalSolution(std::shared_ptr<const Space> space, Levels levels)
     : space_(std::move(space)), levels_(std::move(levels)) {}
@@ -74,11 +88,9 @@ Matrix NodalSolution::evaluate(const Matrix& points, const std::vector<Expr>& je
           if (!times.empty())
             lagrange_weights(std::span(times).subspan(first, window), points(i, dimension), in_time[j], over_time);
           double sum = 0;
-          for (int level = 0; level < window; ++level) {
-            for (Index k = 0; k < std::ssize(local.dofs); ++k) {
-              sum += over_time[level] * local.weights(k, j) * levels_.values(local.dofs[k], first + level);
-            }
-          }
+          for (int level = 0; level < window; ++level)
+            sum += over_time[level] *
+                   weighted_sum(local.weights.col(j).data(), local.dofs, levels_.values.col(first + level).data());
           result(i, columns[j]) = sum;
         }
       }

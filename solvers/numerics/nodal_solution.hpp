@@ -2,20 +2,10 @@
 
 #include <memory>
 
+#include "solvers/numerics/levels.hpp"
 #include "solvers/numerics/space.hpp"
 
 namespace pdetrial::numerics {
-
-/// Nodal values at some times, or at none.
-struct Levels {
-  std::vector<double> times;
-  /// A column for each time; one column for a steady problem.
-  Matrix values;
-  /// The order of the scheme that made them, which interpolation between them exceeds.
-  int order = 2;
-  /// The rising indices of the times at which data jump or have a kink. No interpolation reaches across them.
-  std::vector<int> joints{};
-};
 
 /// The solution of a classical method, between nodes and time levels too.
 class NodalSolution final : public solvers::Solution {

@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <limits>
 #include <numbers>
 #include <numeric>
+
+#include "solvers/numerics/step_control.hpp"
 
 namespace pdetrial::numerics {
 namespace {
@@ -41,8 +44,6 @@ class Stepper {
     constexpr double tolerance = 1e-11;
     const double rate = 1 / (step * tableau_[0][0]);
     const Vector zero = Vector::Zero(state.rates[0].size());
-    // Where data switch at the end of the step, the last stage must still see what came before.
-    const double just_before_end = end - 4 * std::numeric_limits<double>::epsilon() * std::max(std::abs(end), step);
     std::vector<State> stages;
     for (const std::vector<double>& row : tableau_) {
       // Each stage is a backward Euler step from values that the earlier stages give.
@@ -51,7 +52,7 @@ class Stepper {
         for (const int k : {0, 1}) from[k] += step * row[earlier] * stages[earlier].rates[k + 1];
       }
       const double time =
-          &row == &tableau_.back() ? just_before_end : state.time + step * std::reduce(row.begin(), row.end());
+          &row == &tableau_.back() ? just_before(end, step) : state.time + step * std::reduce(row.begin(), row.end());
       const auto state_of = [&](const Vector& values) {
         const Vector velocity = rate * (values - from[0]);
         return State{time, {values, velocity, rate * (velocity - from[1])}};
@@ -72,19 +73,21 @@ class Stepper {
 
 }  // namespace
 
-void step_through_time(Newton& newton, State& state, Levels& levels, solvers::Monitor& monitor) {
-  const std::vector<double>& times = levels.times;
+void step_through_time(Newton& newton, State& state, const Spacing::TimeLevels& plan, int order, Index stored,
+                       LevelStore& levels, solvers::Monitor& monitor) {
+  const std::vector<double>& times = plan.line.positions;
   const double rounding = 8 * std::numeric_limits<double>::epsilon();
-  Stepper stepper(newton, levels.order);
+  Stepper stepper(newton, order);
   state.time = times[0];
-  levels.values.col(0) = state.rates[0].head(levels.values.rows());
+  levels.add(state.time, state.rates[0].head(stored));
   double step = 0;
   for (Index level = 1; level < std::ssize(times); ++level) {
     // Steps that differ only by rounding share their factors.
     const double length = times[level] - times[level - 1];
     if (std::abs(length - step) > rounding * std::max(std::abs(times[0]), std::abs(times[level]))) step = length;
     stepper.advance(state, step, times[level]);
-    levels.values.col(level) = state.rates[0].head(levels.values.rows());
+    levels.add(state.time, state.rates[0].head(stored));
+    if (std::ranges::binary_search(plan.joints, level)) levels.add_joint();
     monitor.progress(static_cast<double>(level) / static_cast<double>(times.size()));
   }
 }

@@ -94,7 +94,7 @@ TEST_CASE("only geometry knows the kinds of shapes") {
 TEST_CASE("JSON is only read by name where it is mapped") {
   // A method's `save` and `load` are the mapping of its solution.
   const std::string mappings =
-      R"(core/json|.*mapping\.|solvers/storage|solvers/numerics/(grid|nodal_solution)|solvers/spectral/|)"
+      R"(core/json|.*mapping\.|solvers/storage|solvers/numerics/(grid|nodal_solution|ordinary)|solvers/spectral/|)"
       "solvers/neural/network_solution|fdm/(fdm|uniform_line)|fem/(fem|function_space)";
   const std::string allowed = mappings + "|harness/methods/outside/|results/figures/";
   // TOML's tables and a map of options are reached in the same way.

@@ -21,6 +21,19 @@ Json solve(const std::string& problem, const std::string& method, const Json& se
   return to_json(harness::run(case_named(problem, parameters), harness::find_method(method), options).record);
 }
 
+solvers::Outcome solve_unscored(const std::string& problem, const std::string& method, const Settings& settings) {
+  const problems::Problem stated = case_named(problem).problem;
+  const harness::Method found = harness::find_method(method);
+  const solvers::Task task{stated, found.complete(stated, settings)};
+  found.solver().require_support(stated, task.options);
+  solvers::Monitor monitor;
+  return found.solver().solve(task, monitor);
+}
+
+double unknown_at(const solvers::Solution& solution, const std::vector<double>& point, int unknown) {
+  return solution.evaluate(Matrix::Map(point.data(), 1, std::ssize(point)), {problems::Expr::jet(unknown)})(0);
+}
+
 double error_of(const Json& record, const std::string& which) {
   INFO(record.at("method") << ": " << record.at("message"));
   REQUIRE(record.at("status") == "ok");

@@ -38,6 +38,10 @@ problems::Case case_named(const std::string& problem, const Parameters& paramete
 Json solve(const std::string& problem, const std::string& method, const Json& settings = Json::object(),
            std::uint64_t seed = 0, const std::vector<std::vector<double>>& probes = {},
            const Parameters& parameters = {});
+/// What a method returns, with no scoring, and so with no wait for a reference.
+solvers::Outcome solve_unscored(const std::string& problem, const std::string& method, const Settings& settings = {});
+/// One unknown of a solution, at a point.
+double unknown_at(const solvers::Solution& solution, const std::vector<double>& point, int unknown = 0);
 /// Requires that the run succeeded.
 double error_of(const Json& record, const std::string& which = "relative_l2");
 /// From a grid to the one with half its spacing.

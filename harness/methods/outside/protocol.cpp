@@ -66,6 +66,7 @@ Json describe(const solvers::Problem& problem) {
 std::vector<Feature> features_needed_by(const solvers::Problem& problem) {
   const auto has_field = [](const problems::Expr& e) { return e.has(problems::Op::field); };
   std::vector<Feature> features;
+  if (problem.domain.space_dimension() == 0) features.push_back({"ordinary", "the problem has no axis in space"});
   if (!problem.guesses.empty()) features.push_back({"guess", "the problem has a guess"});
   if (std::ranges::any_of(problem.equations, has_field) ||
       std::ranges::any_of(std::views::values(problem.guesses), has_field) ||

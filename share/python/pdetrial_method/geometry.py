@@ -25,7 +25,7 @@ class Domain:
         self._lower, self._upper, self._sides = lower, upper, sides
         self._curves = [side for side in sides if side["shape"] != "plane"]
         # The curves are then all holes.
-        self._starts_from_a_box = any(side["shape"] == "plane" and not side["initial"] for side in sides)
+        self._starts_from_a_box = self.is_box or any(side["shape"] == "plane" and not side["initial"] for side in sides)
 
     @property
     def is_box(self) -> bool:

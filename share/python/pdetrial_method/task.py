@@ -14,7 +14,7 @@ from .protocol import Channel, Predict, Result, finite
 from .relations import Array, Field, Relation, Unsupported, like
 
 #: All that a method can tell `serve` that it handles.
-FEATURES = ("constraints", "fields", "guess", "periodic", "shapes")
+FEATURES = ("constraints", "fields", "guess", "ordinary", "periodic", "shapes")
 
 
 def _less_unknown(index: int, nodes: list[list[Any]]) -> list[list[Any]]:

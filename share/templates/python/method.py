@@ -56,4 +56,4 @@ def load(task: pm.Task, path: object) -> pm.Predict:
     return network
 
 
-pm.serve(solve, load, features=["constraints", "fields", "guess", "periodic", "shapes"])
+pm.serve(solve, load, features=["constraints", "fields", "guess", "ordinary", "periodic", "shapes"])

@@ -1,43 +1,22 @@
-#include "harness/scoring/distance.hpp"
+#include "solvers/numerics/distance.hpp"
 
-#include <Eigen/SparseCore>
 #include <algorithm>
 #include <set>
 
-#include "harness/scoring/yardsticks.hpp"
 #include "problems/analysis.hpp"
 #include "problems/symbolic/calculus.hpp"
+#include "solvers/numerics/sampling.hpp"
+#include "solvers/numerics/yardsticks.hpp"
 
-namespace pdetrial::harness {
+namespace pdetrial::numerics {
 namespace {
 
-using numerics::NodalSolution;
 using problems::Derivative;
 using problems::Expr;
 using problems::Rule;
 
-/// Takes degrees of freedom to some derivatives of an unknown at points: row `point * derivatives + derivative`.
-using Interpolation = Eigen::SparseMatrix<double, Eigen::RowMajor>;
-
-Interpolation interpolation(const numerics::Space& space, int unknown, const Matrix& points,
-                            const std::vector<Derivative>& derivatives) {
-  std::vector<numerics::LocalWeights> locals(points.rows());
-#pragma omp parallel for schedule(static)
-  for (Index i = 0; i < points.rows(); ++i) space.weights_at(points.row(i), unknown, derivatives, locals[i]);
-  std::vector<Eigen::Triplet<double>> entries;
-  for (Index row = 0; const auto& [dofs, weights] : locals) {
-    for (Index j = 0; j < weights.cols(); ++j, ++row) {
-      for (Index k = 0; k < weights.rows(); ++k) entries.emplace_back(row, dofs[k], weights(k, j));
-    }
-  }
-  Interpolation matrix(points.rows() * std::ssize(derivatives), space.size());
-  matrix.setFromTriplets(entries.begin(), entries.end());
-  return matrix;
-}
-
 /// Times between the levels, as dense as they are and denser after each joint, with weights that add up to 1.
-Rule times_between(const numerics::Levels& levels) {
-  constexpr int most_parts = 256;
+Rule times_between(const Levels& levels, int most_parts) {
   const std::vector<double>& times = levels.times;
   if (times.empty()) return {Matrix::Zero(1, 1), Vector::Ones(1)};
   // Places are counted in steps.
@@ -69,7 +48,7 @@ Rule times_between(const numerics::Levels& levels) {
 
 }  // namespace
 
-DistanceMeter::DistanceMeter(const problems::Problem& problem) : problem_(problem) {
+DistanceMeter::DistanceMeter(const problems::Problem& problem, Care care) : problem_(problem), care_(care) {
   for (int unknown = 0; unknown < problem.unknown_count(); ++unknown) dampings_.push_back(damping_of(unknown));
 }
 
@@ -97,9 +76,9 @@ DistanceMeter::Damping DistanceMeter::damping_of(int unknown) const {
 Distance DistanceMeter::operator()(const NodalSolution& coarse, const NodalSolution& fine, double first_share) const {
   const problems::Domain& domain = problem_.domain;
   const problems::Axis& time = domain.axes.back();
-  Rule space = coarse.space().rule();
-  space.weights /= space.weights.sum();
-  const Rule times = times_between(coarse.levels());
+  const bool is_quick = care_ == Care::quick && domain.has_time();
+  const SamplePoints space = sample_points_of(coarse.space(), is_quick ? 1e4 : HUGE_VAL);
+  const Rule times = times_between(coarse.levels(), is_quick ? 32 : 256);
   const Vector zero = Vector::Zero(problem_.unknown_count());
   Distance squares{zero, zero, zero};
   for (int unknown = 0; unknown < problem_.unknown_count(); ++unknown) {
@@ -107,23 +86,25 @@ Distance DistanceMeter::operator()(const NodalSolution& coarse, const NodalSolut
     std::vector<Derivative> derivatives{{}};
     for (int axis = 0; axis < domain.space_dimension() && damping.coefficient > 0; ++axis)
       derivatives.push_back({axis});
-    const Interpolation from_coarse = interpolation(coarse.space(), unknown, space.points, derivatives);
-    const Interpolation from_fine = interpolation(fine.space(), unknown, space.points, derivatives);
+    const std::vector<Sampler> from_coarse = Sampler::all(coarse.space(), unknown, space, derivatives);
+    const std::vector<Sampler> from_fine = Sampler::all(fine.space(), unknown, space, derivatives);
     const bool about_mean = is_measured_about_its_mean(problem_, unknown);
     const auto mean_square = [&](const Vector& values) {
       return space.weights.dot((values.array() - (about_mean ? space.weights.dot(values) : 0)).square().matrix());
     };
     for (Index i = 0; i < times.weights.size(); ++i) {
-      const Vector values = from_fine * fine.values_at(times.points(i));
-      const Matrix change = (values - from_coarse * coarse.values_at(times.points(i)))
-                                .reshaped(std::ssize(derivatives), space.weights.size());
-      const double difference = mean_square(change.row(0));
+      const Vector coarse_dofs = coarse.values_at(times.points(i));
+      const Vector fine_dofs = fine.values_at(times.points(i));
+      const Vector values = from_fine[0](fine_dofs);
+      const double difference = mean_square(values - from_coarse[0](coarse_dofs));
       squares.difference[unknown] += times.weights[i] * difference;
-      squares.size[unknown] +=
-          times.weights[i] * mean_square(values(Eigen::seqN(0, space.weights.size(), std::ssize(derivatives))));
-      if (!damping.evolves || difference == 0 || times.points(i) < time.lower + first_share * time.length()) continue;
-      const double squared_wavenumber =
-          space.weights.dot(change.bottomRows(change.rows() - 1).colwise().squaredNorm()) / difference;
+      squares.size[unknown] += times.weights[i] * mean_square(values);
+      const bool is_early = times.points(i) < time.lower + first_share * time.length();
+      if (!damping.evolves || is_early || difference <= squares.lasting[unknown]) continue;
+      double squared_wavenumber = 0;
+      for (std::size_t slope = 1; slope < derivatives.size(); ++slope)
+        squared_wavenumber +=
+            space.weights.dot((from_fine[slope](fine_dofs) - from_coarse[slope](coarse_dofs)).cwiseAbs2()) / difference;
       const double decay = 2 * damping.coefficient * std::pow(squared_wavenumber, damping.order / 2) * time.length();
       squares.lasting[unknown] = std::max(squares.lasting[unknown], difference / std::max(1.0, decay));
     }
@@ -131,4 +112,4 @@ Distance DistanceMeter::operator()(const NodalSolution& coarse, const NodalSolut
   return {squares.difference.cwiseSqrt(), squares.size.cwiseSqrt(), squares.lasting.cwiseSqrt()};
 }
 
-}  // namespace pdetrial::harness
+}  // namespace pdetrial::numerics

@@ -1,4 +1,4 @@
-#include "harness/scoring/resolution.hpp"
+#include "solvers/numerics/finest_scales.hpp"
 
 #include <algorithm>
 #include <numbers>
@@ -8,7 +8,7 @@
 #include "problems/symbolic/calculus.hpp"
 #include "solvers/numerics/loads.hpp"
 
-namespace pdetrial::harness {
+namespace pdetrial::numerics {
 namespace {
 
 using problems::Box;
@@ -88,7 +88,7 @@ double quickest_change(const Problem& problem, const problems::Features& feature
   return 1 / (fastest * domain.axes.back().length());
 }
 
-NodesNeeded nodes_needed(const Problem& problem, const numerics::Grading& grading) {
+NodesNeeded nodes_needed(const Problem& problem, const Grading& grading) {
   // Three nodes for a feature's thickness, on the last grid but one.
   constexpr double nodes_per_thickness = 6;
   const Domain& domain = problem.domain;
@@ -124,13 +124,13 @@ NodesNeeded nodes_needed(const Problem& problem, const numerics::Grading& gradin
       }
       return true;
     };
-    equation = numerics::split_terms(equation, is_integrated).rest;
+    equation = split_terms(equation, is_integrated).rest;
   }
   const problems::Features features = features_of(without_loads);
   if (!features.complete) return {HUGE_VAL, HUGE_VAL};
   for (const problems::Extended& feature : features.extended) {
     for (const Box& box : feature.crossed) {
-      const bool is_followed = grading.follows_features && numerics::is_compact(box, whole);
+      const bool is_followed = grading.follows_features && is_compact(box, whole);
       for (int axis = 0; axis < domain.dimension(); ++axis)
         require(axis, is_followed ? box.widths()[axis] : even_pieces[axis], feature.thickness[axis]);
     }
@@ -138,11 +138,33 @@ NodesNeeded nodes_needed(const Problem& problem, const numerics::Grading& gradin
   for (const Box& cell : features.cells) {
     for (int axis = 0; axis < domain.dimension(); ++axis) {
       const bool is_followed =
-          grading.follows_features && (domain.is_box() || axis == domain.time_axis() || numerics::is_round(cell));
+          grading.follows_features && (domain.is_box() || axis == domain.time_axis() || is_round(cell));
       if (!is_followed && !cell.is_flat(axis)) require(axis, even_pieces[axis], cell.widths()[axis]);
     }
   }
   return needed;
+}
+
+FirstGrid first_grid_for(const Problem& problem, int pieces, double most_nodes) {
+  constexpr double thinnest_on_an_even_grid = 1.0 / 64;
+  constexpr double least_nodes_in_a_piece = 6;
+  const int dimension = problem.domain.space_dimension();
+  const Grading grading{.pieces = pieces};
+  const Spacing graded(problem, pieces + 1, grading);
+  bool has_thin_data = false;
+  double all_pieces = 1;
+  for (int axis = 0; axis < dimension; ++axis) {
+    has_thin_data =
+        has_thin_data || !graded.interfaces(axis).empty() ||
+        graded.features().thinnest_cell(axis) < thinnest_on_an_even_grid * problem.domain.axes[axis].length();
+    all_pieces *= static_cast<double>(graded.line(axis).positions.size() - 1);
+  }
+  if (has_thin_data) {
+    const double in_a_piece = nodes_needed(problem, grading).in_space;
+    if (std::pow(all_pieces, 1.0 / dimension) * std::max(in_a_piece, least_nodes_in_a_piece) <= most_nodes)
+      return {grading, pieces * in_a_piece};
+  }
+  return {std::nullopt, nodes_needed(problem, {.pieces = 1, .follows_features = false}).in_space};
 }
 
 bool has_jump_in_given_values(const Problem& problem) {
@@ -164,4 +186,4 @@ bool has_jump_in_given_values(const Problem& problem) {
   return false;
 }
 
-}  // namespace pdetrial::harness
+}  // namespace pdetrial::numerics

@@ -1,4 +1,4 @@
-#include "harness/scoring/yardsticks.hpp"
+#include "solvers/numerics/yardsticks.hpp"
 
 #include <algorithm>
 #include <map>
@@ -8,7 +8,7 @@
 #include "problems/symbolic/calculus.hpp"
 #include "solvers/numerics/structure.hpp"
 
-namespace pdetrial::harness {
+namespace pdetrial::numerics {
 namespace {
 
 using problems::Problem;
@@ -98,7 +98,7 @@ std::vector<std::optional<double>> scales_of_zeros(const Problem& problem, const
   for (int unknown = 0; unknown < count; ++unknown) {
     double scale = count > 1 ? balancing_size(problem, scales, sizes, unknown) : HUGE_VAL;
     if (std::isinf(scale)) scale = scales.size(unknown);
-    const bool has_own_units = count == 1 || numerics::is_multiplier(problem, unknown);
+    const bool has_own_units = count == 1 || is_multiplier(problem, unknown);
     if (!has_own_units && sizes.maxCoeff() > 0) scale = std::min(scale, sizes.maxCoeff());
     if (problem.sizes.contains(unknown)) scale = problem.sizes.at(unknown);
     if (is_zero(unknown, scale)) result[unknown] = scale;
@@ -106,4 +106,4 @@ std::vector<std::optional<double>> scales_of_zeros(const Problem& problem, const
   return result;
 }
 
-}  // namespace pdetrial::harness
+}  // namespace pdetrial::numerics

@@ -6,7 +6,7 @@
 #include "problems/problem.hpp"
 
 /// What an unknown's error is measured against.
-namespace pdetrial::harness {
+namespace pdetrial::numerics {
 
 /// Whether an unknown is a pressure: in a system, a constraint pins the constant that all else leaves free in it. It is
 /// measured about its mean at each time, so that the place of the pin does not matter.
@@ -20,4 +20,4 @@ bool is_measured_about_its_mean(const problems::Problem& problem, int unknown);
 std::vector<std::optional<double>> scales_of_zeros(const problems::Problem& problem, const Vector& rms,
                                                    const Vector& noise);
 
-}  // namespace pdetrial::harness
+}  // namespace pdetrial::numerics

@@ -3,7 +3,7 @@
 #include "problems/scales.hpp"
 #include "solvers/numerics/nodal_solution.hpp"
 
-namespace pdetrial::harness {
+namespace pdetrial::numerics {
 
 /// How far two classical solutions are apart. Each entry is an unknown's root mean square over the domain.
 struct Distance {
@@ -20,13 +20,15 @@ struct Distance {
 
 class DistanceMeter {
  public:
+  /// A quick one looks at fewer times and, on a large grid, fewer points at each. It is for use on a run's clock.
+  enum class Care : std::uint8_t { thorough, quick };
+
   /// `problem` must outlive it.
-  explicit DistanceMeter(const problems::Problem& problem);
+  explicit DistanceMeter(const problems::Problem& problem, Care care = Care::thorough);
 
   /// On a rule that follows the coarser one's cells and levels. Differences before the share `first_share` of the time
   /// span, where steps stop shrinking, are not taken to last.
-  [[nodiscard]] Distance operator()(const numerics::NodalSolution& coarse, const numerics::NodalSolution& fine,
-                                    double first_share) const;
+  [[nodiscard]] Distance operator()(const NodalSolution& coarse, const NodalSolution& fine, double first_share) const;
 
  private:
   /// A wave with wavenumber k decays at the rate `coefficient * k^order`, or faster.
@@ -39,7 +41,8 @@ class DistanceMeter {
   [[nodiscard]] Damping damping_of(int unknown) const;
 
   const problems::Problem& problem_;
+  Care care_;
   std::vector<Damping> dampings_;
 };
 
-}  // namespace pdetrial::harness
+}  // namespace pdetrial::numerics
