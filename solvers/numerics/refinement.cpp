@@ -14,7 +14,8 @@ constexpr double largest_rounding = 1e-7;
 constexpr double lowest_order = 0.25;
 /// On the sum of the differences to come.
 constexpr double margin = 1.25;
-constexpr int most_failures = 4;
+/// A grid that is too coarse may fail, so solves go on to this many times the fineness of the first that did.
+constexpr double patience = 8;
 
 /// Of the second difference between three solves to the first, where errors fall at this order.
 double ratio_of_differences(const std::array<double, 3>& fineness, double order) {
@@ -29,17 +30,23 @@ class Refiner {
     const double highest_start = plan_.last / (plan_.growth * plan_.growth);
     if (plan_.needed > plan_.last / plan_.growth) search_.distrust();
     double fineness = admissible(std::max(plan_.first, std::min(plan_.needed / plan_.growth, highest_start)));
-    for (int failures = 0;;) {
+    for (double first_failure = HUGE_VAL;;) {
       Resolution resolution{.control = {step_tolerance_for(fineness), search_.sizes()}};
       if (last_) resolution.start = last_->solution;
       if (auto outcome = search_.attempt([&] { return plan_.solve(fineness, resolution); })) {
         add_rung({fineness, resolution.control.tolerance}, std::move(*outcome));
         if (search_.is_done() || is_at_rounding_) return search_.conclude(Search::Obstacle::rounding);
-      } else if (rungs_.size() >= 3 || ++failures == most_failures) {
-        return search_.conclude(Search::Obstacle::failure);
+      } else {
+        first_failure = std::min(first_failure, fineness);
+        if (rungs_.size() >= 3 || fineness >= patience * first_failure)
+          return search_.conclude(Search::Obstacle::failure);
+        // What came before a failure says nothing of the order.
+        rungs_.clear();
+        last_.reset();
       }
       const double next = std::min(admissible(fineness * growth()), std::floor(plan_.last / plan_.unit) * plan_.unit);
-      if (next < std::sqrt(plan_.least_growth) * fineness) return search_.conclude();
+      if (next < std::sqrt(plan_.least_growth) * fineness)
+        return search_.conclude(last_ ? Search::Obstacle::size : Search::Obstacle::failure);
       fineness = next;
     }
   }
