@@ -32,7 +32,7 @@ void time_evaluate(benchmark::State& state, const std::string& name, const std::
 }
 
 [[maybe_unused]] const bool registered = [] {
-  const auto add = [](const std::string& name, auto function, auto... arguments) {
+  const auto add = [](const std::string& name, auto function, const auto&... arguments) {
     benchmark::RegisterBenchmark("library/" + name, function, arguments...)
         ->UseRealTime()
         ->Unit(benchmark::kMillisecond);

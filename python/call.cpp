@@ -68,12 +68,13 @@ void Call::show(double fraction, const std::string& activity) {
 }
 
 nb::str to_str(std::string_view text) {
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size is given
   return nb::steal<nb::str>(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
 }
 
 nb::object to_python(const Json& value) {
   if (value.is_object()) {
-    const nb::dict object;
+    nb::dict object;
     for (const auto& [key, entry] : value.get_ref<const Json::object_t&>()) object[to_str(key)] = to_python(entry);
     return object;
   }

@@ -67,7 +67,7 @@ void fingerprint_files(const Files& files, results::MethodSource& source) {
 
 std::optional<fs::path> changed_file(const results::MethodSource& source) {
   for (const auto& [name, hash] : source.files) {
-    const fs::path file = home_of(source) / name;
+    fs::path file = home_of(source) / name;
     if (!fs::exists(file) || hash != hash_of_file(file)) return file;
   }
   return std::nullopt;

@@ -17,7 +17,7 @@ namespace {
 using problems::Case;
 using Expressions = std::vector<std::string>;
 
-const std::vector<std::string>& titles_of(const Case& subject, const Expressions& expressions) {
+std::vector<std::string> titles_of(const Case& subject, const Expressions& expressions) {
   return expressions.empty() ? subject.problem.unknowns : expressions;
 }
 
