@@ -77,17 +77,19 @@ void for_each_inner(const Directions& along, const Use& use) {
   }
 }
 
-void transform(const Directions& along, int dimension, bool forward, Vector& values) {
+/// Returns its plan, which makes the next quicker to plan for as long as it is kept.
+numerics::FftPlan transform(const Directions& along, int dimension, bool forward, Vector& values) {
   std::vector<int> sizes;
   std::vector<fftw_r2r_kind> kinds;
   for (int axis = dimension - 1; axis >= 0; --axis) {
     sizes.push_back(along[axis].count);
     kinds.push_back(!along[axis].periodic ? FFTW_RODFT00 : forward ? FFTW_R2HC : FFTW_HC2R);
   }
-  const numerics::FftPlan plan = numerics::plan_fft(values.size(), [&] {
+  numerics::FftPlan plan = numerics::plan_fft(values.size(), [&] {
     return fftw_plan_r2r(dimension, sizes.data(), values.data(), values.data(), kinds.data(), FFTW_ESTIMATE);
   });
   fftw_execute(plan.get());
+  return plan;
 }
 
 /// The given values, and zero inside. As in the general path, the earlier side keeps a corner.
@@ -143,7 +145,7 @@ std::optional<solvers::Outcome> solve_by_transforms(const Problem& problem, cons
     length *= along[axis].periodic ? along[axis].count : 2 * (along[axis].count + 1);
     largest += 4 * std::abs(along[axis].weight);
   }
-  transform(along, grid->dimension(), true, inner);
+  const numerics::FftPlan forward = transform(along, grid->dimension(), true, inner);
   for_each_inner(along, [&](int /*node*/, int place, const std::array<int, 3>& k) {
     const double eigenvalue = reaction + eigenvalues[0][k[0]] + eigenvalues[1][k[1]] + eigenvalues[2][k[2]];
     inner[place] /= std::abs(eigenvalue) > 1e-13 * largest ? -eigenvalue * length : NAN;
