@@ -82,6 +82,8 @@ class Adaptation {
         checked_estimate_ = estimate;
         checked_cells_ = cells();
         error_per_indicator_ = estimate / indicators.total();
+        // The steps' errors may have grown, and be part of what is missing.
+        step_tolerance_ = std::max({step_tolerance_ / 2, 1e-3 * search_.tolerance(), 1e-14});
       }
       if (is_last || !refine_by(indicators)) break;
     }
@@ -134,8 +136,6 @@ class Adaptation {
     const double total = indicators.total();
     const double wanted = 0.6 * search_.tolerance() / error_per_indicator_;
     const double goal = std::clamp(std::isfinite(wanted) ? wanted : 0, total / largest_gain, total / 1.5);
-    const double expected_error = std::max(search_.tolerance(), error_per_indicator_ * goal);
-    step_tolerance_ = std::clamp(expected_error / 20, 1e-14, step_tolerance_);
     const std::vector<int> cuts = indicators.cuts_for(goal, 0.85 * most_cells_);
     if (std::ranges::max(cuts) == 0) return false;
     refine(cuts);
@@ -155,7 +155,7 @@ class Adaptation {
   Layout layout_;
   std::vector<std::vector<double>> first_lines_;
   double most_cells_ = HUGE_VAL;
-  double step_tolerance_ = 1e-4;
+  double step_tolerance_ = std::clamp(search_.tolerance() / 20, 1e-14, 1e-4);
   std::shared_ptr<const solvers::Solution> start_;
 
   /// From the last round that had a second solve.

@@ -53,9 +53,11 @@ class Radau {
 
   Evolution run(const std::vector<Stop>& stops) {
     state_.time = span_.lower;
+    for (Unknown& unknown : unknowns_) unknown.first_size = unknown.evolves ? unknown.rms_in(state_.rates[0]) : 0;
+    const double longest = span_.length() * control_.longest_step(stages + 1);
     double wanted = span_.length() / 8;
     for (const auto& [stop, is_joint] : stops) {
-      while (state_.time < stop) wanted = advance(wanted, stop);
+      while (state_.time < stop) wanted = advance(std::min(wanted, longest), stop);
       is_starting_ = is_joint;
     }
     return {std::move(levels_).finish(stages - 1), steps_, newton_steps_};
@@ -69,6 +71,7 @@ class Radau {
     bool evolves;
     /// A pressure is a derivative of the rest, and so lost to rounding in a short step. It does not choose the steps.
     bool is_multiplier;
+    double first_size = 0;
     double peak = 0;
 
     [[nodiscard]] double rms_in(const Matrix& values) const {
@@ -139,7 +142,8 @@ class Radau {
     const Matrix end = state_.rates[0] + step.changes.rightCols(1);
     double worst = 0;
     for (const Unknown& unknown : unknowns_) {
-      const double allowed = control_.allowed(unknown.index, std::max(unknown.peak, unknown.rms_in(end)));
+      const double allowed =
+          control_.allowed(unknown.index, unknown.first_size, std::max(unknown.peak, unknown.rms_in(end)));
       if (!unknown.is_multiplier) worst = std::max(worst, unknown.rms_in(errors) / allowed);
     }
     return worst;

@@ -20,13 +20,19 @@ struct StepControl {
   /// That may be stored over all levels.
   double most_values = 1.2e8;
 
-  /// The root mean square error allowed in an unknown, whose own has been at most `peak` so far. A solution that starts
-  /// small is followed more closely there, since its errors may grow with it.
-  [[nodiscard]] double allowed(int unknown, double peak) const {
+  /// The root mean square error allowed in an unknown, whose own was `first` at the start and has been at most `peak`
+  /// since. A solution that starts small is followed more closely there, since its errors may grow with it.
+  [[nodiscard]] double allowed(int unknown, double first, double peak) const {
     const double size = sizes[unknown];
-    return tolerance * std::clamp(peak, 1e-3 * size, size) +
-           4 * std::numeric_limits<double>::epsilon() * std::max(size, peak);
+    const bool is_a_seed = first > 1e-14 * size && first < 1e-3 * size;
+    const double least = is_a_seed ? first : 1e-3 * size;
+    const double rounding = 4 * std::numeric_limits<double>::epsilon() * std::max(is_a_seed ? first : size, peak);
+    return tolerance * std::clamp(peak, least, size) + rounding;
   }
+
+  /// As a share of the time span, for errors that fall at this order. With it a tighter tolerance always takes shorter
+  /// steps, so that two solves show even the errors that are too small to notice when they are made.
+  [[nodiscard]] double longest_step(int order) const { return std::pow(tolerance, 1.0 / order); }
 };
 
 /// A time that no step may pass, so that none misses a switch or a pulse of the data.

@@ -31,15 +31,20 @@ solvers::Outcome solve_by_waves(const solvers::Task& task, solvers::Monitor& mon
   const std::vector<numerics::Stop> stops = numerics::stops_of(problem);
   const double points = std::max({needed_points(problem), task.options.find("grid").value_or(0), 16.0});
   InitialAmplitudes initial(problem, form, static_cast<int>(points));
+  problems::Problem equations_alone = problem;
+  equations_alone.conditions.clear();
+  const auto least_wave = static_cast<int>(needed_points(equations_alone) / 2);
   const double tolerance = task.options.find("tolerance").value_or(1e-12);
   numerics::Search search(problem, tolerance);
   if (!task.options.has("tolerance")) {
     const numerics::Resolution resolution = numerics::resolution_in(task.options);
-    const MarchPlan plan{{tolerance, search.sizes()}, tolerance, (resolution.grid - 1) / 2, resolution.time_steps};
+    const MarchPlan plan{
+        {tolerance, search.sizes()}, tolerance, least_wave, (resolution.grid - 1) / 2, resolution.time_steps};
     return march(problem, form, initial, stops, plan, monitor);
   }
   return refine_tolerance(search, [&](double local_tolerance, const numerics::Resolution& resolution) {
-    const MarchPlan plan{{local_tolerance, resolution.control.sizes}, std::max(local_tolerance, tolerance / 10)};
+    const MarchPlan plan{
+        {local_tolerance, resolution.control.sizes}, std::max(local_tolerance, tolerance / 10), least_wave};
     return march(problem, form, initial, stops, plan, monitor);
   });
 }

@@ -78,8 +78,8 @@ class March {
   [[nodiscard]] Eigen::ArrayXd allowed(double tolerance) const {
     numerics::StepControl control = plan_.control;
     control.tolerance = tolerance;
-    return Eigen::ArrayXd::NullaryExpr(peaks_.size(),
-                                       [&](Index k) { return control.allowed(static_cast<int>(k), peaks_[k]); });
+    return Eigen::ArrayXd::NullaryExpr(
+        peaks_.size(), [&](Index k) { return control.allowed(static_cast<int>(k), firsts_[k], peaks_[k]); });
   }
 
   [[nodiscard]] Tails tails_of(const Waves& waves, const Eigen::ArrayXXd& squares) const {
@@ -107,16 +107,31 @@ class March {
   }
 
   void start_from(InitialAmplitudes& initial) {
-    peaks_ = initial.waves().rms(initial.amplitudes());
+    firsts_ = peaks_ = initial.waves().rms(initial.amplitudes());
     const double points = plan_.highest_wave
                               ? std::max(8 * std::pow(2 * *plan_.highest_wave, domain_.space_dimension()), 1e4)
                               : most_points / 2;
     if (!initial.refine(slack * allowed(plan_.control.tolerance), points) && !plan_.highest_wave)
       fail("the initial data need more waves than the limit");
     state_ = initial.amplitudes();
-    use(plan_.highest_wave ? Counts::Constant(*plan_.highest_wave)
-                           : filled_up(tails_of(initial.waves(), initial.lasting_squares()).cut_off_at(1)),
+    if (plan_.highest_wave) return use(Counts::Constant(*plan_.highest_wave), initial.waves());
+    least_waves_ = filled_up(waves_of_seeds(initial).max(plan_.least_highest_wave));
+    use(least_waves_.max(filled_up(tails_of(initial.waves(), initial.lasting_squares()).cut_off_at(1))),
         initial.waves());
+  }
+
+  /// A wave of the initial data may be far below the tolerance, and still grow to matter. So all above rounding are
+  /// kept that the linear part makes grow, and all the long ones, since the remainder may do so.
+  [[nodiscard]] Counts waves_of_seeds(const InitialAmplitudes& initial) const {
+    const Waves& waves = initial.waves();
+    const Eigen::ArrayXXd squares =
+        initial.amplitudes().abs2().rowwise() / (1e-14 * firsts_.max(1e-100)).square().transpose();
+    const Eigen::ArrayXXd growing = (form_.symbols(waves).real() * span_.length() > 1).select(squares, 0);
+    const int long_waves = std::array{127, 31, 7}.at(waves.dimension() - 1);
+    return Tails(waves, squares.rowwise().sum())
+        .cut_off_at(1)
+        .min(long_waves)
+        .max(Tails(waves, growing.rowwise().sum()).cut_off_at(1));
   }
 
   /// A panel, and by unknown the error that its steps add.
@@ -217,8 +232,9 @@ class March {
     const double share_done = (time_ - span_.lower) / span_.length();
     if (work_ > most_work || static_cast<double>(steps_) > most_steps * std::clamp(10 * share_done, 0.01, 1.0))
       fail("the steps are so short that they would pass the limit");
-    if (step_ < 1e-14 * std::max(span_.length(), std::abs(time_)))
+    if (step_ < std::max({1e-14 * span_.length(), 1e-14 * std::abs(time_), 1e-8 * (time_ - since_)}))
       fail("no step is short enough: the solution may blow up there");
+    step_ = std::min(step_, span_.length() * plan_.control.longest_step(4) / 2);
     const double whole_steps = steps_in_a_panel * step_;
     if (length_ > whole_steps) length_ = whole_steps * std::min(std::floor(length_ / whole_steps), most_stride_);
     const double length = numerics::fitted_step(length_, until_ - time_);
@@ -257,7 +273,7 @@ class March {
     const Counts now = now_->waves.highest();
     const Counts needed = filled_up(tails.cut_off_at(1));
     const Counts ample = filled_up(tails.cut_off_at(0.1));
-    return (needed > now).select(needed, ample.min(now));
+    return (needed > now).select(needed, ample.min(now)).max(least_waves_);
   }
 
   const problems::Domain& domain_;
@@ -272,7 +288,8 @@ class March {
   /// The stops around it.
   double since_ = 0;
   double until_ = 0;
-  /// By unknown, the largest root mean square so far.
+  /// By unknown, the root mean square at the start, and the largest so far.
+  Eigen::ArrayXd firsts_;
   Eigen::ArrayXd peaks_;
   std::vector<Panel> panels_;
 
@@ -284,6 +301,7 @@ class March {
   /// Where the user's waves are too few, steps need not be far more accurate than they are.
   double loosest_useful_ = 0;
 
+  Counts least_waves_ = Counts::Zero();
   Counts most_waves_ = Counts::Zero();
   long steps_ = 0;
   long points_ = 0;

@@ -13,6 +13,8 @@ struct MarchPlan {
   numerics::StepControl control;
   /// For the interpolation of the result, whose errors do not add up or grow.
   double output_tolerance;
+  /// The waves that it takes to see the sources and the coefficients.
+  int least_highest_wave;
   /// With these, the waves or the steps are not the method's to choose.
   std::optional<int> highest_wave{};
   std::optional<int> time_steps{};

@@ -139,3 +139,14 @@ TEST_CASE("a reaction that is too stiff for explicit steps is solved implicitly"
   for (const Json& settings : {Json::object(), Json{{"grid", 17}}, Json{{"grid", 17}, {"time_steps", 100}}})
     CHECK(error_of(solve(problem, "spectral", settings)) < 2e-6);
 }
+
+TEST_CASE("what is too small or too short to notice at first is not lost") {
+  const std::string start = "\ninitial = 'u = exact'\n";
+  const std::string logistic = "equation = 'u_t = 30*u*(1 - u)'" + start + "exact = '1/(1 + 1e10*exp(-30*t))'";
+  const std::string problem = GENERATE_COPY(
+      periodic(logistic), logistic + "\n[domain]\nt = [0, 1]",
+      periodic("equation = 'u_t = -2*u_xx - u_xxxx/25'" + start + "exact = '1 + 1e-8*cos(4*x)*exp((32 - 256/25)*t)'"),
+      periodic("equation = 'u_t - 1e-7*u_xx = exact'" + start + "exact = 'cos(x) + 0.01*t*cos(256*x)'"));
+  CAPTURE(problem);
+  CHECK(error_of(solve(problem, "spectral", {{"tolerance", 1e-5}})) < 2e-5);
+}
