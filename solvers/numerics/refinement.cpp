@@ -30,12 +30,15 @@ class Refiner {
     const double highest_start = plan_.last / (plan_.growth * plan_.growth);
     if (plan_.needed > plan_.last / plan_.growth) search_.distrust();
     double fineness = admissible(std::max(plan_.first, std::min(plan_.needed / plan_.growth, highest_start)));
+    int stalls = 0;
     for (double first_failure = HUGE_VAL;;) {
       Resolution resolution{.control = {step_tolerance_for(fineness), search_.sizes()}};
       if (last_) resolution.start = last_->solution;
       if (auto outcome = search_.attempt([&] { return plan_.solve(fineness, resolution); })) {
         add_rung({fineness, resolution.control.tolerance}, std::move(*outcome));
-        if (search_.is_done() || is_at_rounding_) return search_.conclude(Search::Obstacle::rounding);
+        // Differences may fail to shrink once by chance.
+        stalls = is_at_rounding_ ? stalls + 1 : 0;
+        if (search_.is_done() || stalls == 2) return search_.conclude(Search::Obstacle::rounding);
       } else {
         first_failure = std::min(first_failure, fineness);
         if (rungs_.size() >= 3 || fineness >= patience * first_failure)
@@ -46,7 +49,9 @@ class Refiner {
       }
       const double next = std::min(admissible(fineness * growth()), std::floor(plan_.last / plan_.unit) * plan_.unit);
       if (next < std::sqrt(plan_.least_growth) * fineness)
-        return search_.conclude(last_ ? Search::Obstacle::size : Search::Obstacle::failure);
+        return search_.conclude(stalls > 0 ? Search::Obstacle::rounding
+                                : last_    ? Search::Obstacle::size
+                                           : Search::Obstacle::failure);
       fineness = next;
     }
   }
