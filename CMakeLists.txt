@@ -14,7 +14,7 @@ pdetrial_library(problems problems problems/checks problems/features problems/fi
 target_link_libraries(problems PUBLIC core PRIVATE OpenMP::OpenMP_CXX cgal tomlplusplus::tomlplusplus xxhash)
 
 pdetrial_library(solvers solvers solvers/numerics)
-target_link_libraries(solvers PUBLIC problems OpenMP::OpenMP_CXX PRIVATE SuiteSparse::CHOLMOD SuiteSparse::UMFPACK fftw openblas)
+target_link_libraries(solvers PUBLIC problems OpenMP::OpenMP_CXX PRIVATE SuiteSparse::CHOLMOD SuiteSparse::UMFPACK fftw mumps openblas)
 include(cmake/Fingerprints.cmake)
 
 pdetrial_library(fdm fdm)

@@ -22,6 +22,7 @@ dependencies:
   - fmt=12.1
   - indicators=2.3
   - libhwy=1
+  - mumps-seq=5.8
   - nlohmann_json=3.12
   - reproc-cpp=14.2
   - suitesparse=7.10

@@ -1,3 +1,6 @@
+# Set before any package looks for threads, so that the flags are the same at each later run of CMake.
+set(THREADS_PREFER_PTHREAD_FLAG ON)
+
 find_package(CHOLMOD REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(Eigen3 REQUIRED)
@@ -33,12 +36,15 @@ endfunction()
 pdetrial_import(xxhash xxhash.h xxhash)
 pdetrial_import(openblas cblas.h openblas)
 pdetrial_import(fftw fftw3.h fftw3_omp fftw3)
+pdetrial_import(mumps dmumps_c.h dmumps_seq zmumps_seq)
+file(STRINGS ${mumps_include}/dmumps_c.h mumps_version REGEX "define MUMPS_VERSION \"")
+string(REGEX MATCH "[0-9.]+" mumps_version "${mumps_version}")
 pdetrial_import(png png.h png)
 pdetrial_import(cgal CGAL/version.h)
 target_compile_definitions(cgal INTERFACE CGAL_DISABLE_GMP)
 set_source_files_properties(problems/geometry/triangulation.cpp PROPERTIES COMPILE_OPTIONS -frounding-math)
 
 set(python_packages lib/python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR}/site-packages)
-set(library_versions "LibTorch ${Torch_VERSION}, Highway ${hwy_VERSION}, Eigen ${Eigen3_VERSION}, UMFPACK ${UMFPACK_VERSION}")
+set(library_versions "LibTorch ${Torch_VERSION}, Highway ${hwy_VERSION}, Eigen ${Eigen3_VERSION}, UMFPACK ${UMFPACK_VERSION}, MUMPS ${mumps_version}")
 list(GET CMAKE_PREFIX_PATH 0 environment)
 set(PDETRIAL_TOOLS ${environment} CACHE STRING "The environment with cmake, g++ and python; it may be relative to the installed prefix")

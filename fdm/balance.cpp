@@ -7,6 +7,7 @@
 #include "problems/geometry/region.hpp"
 #include "problems/scales.hpp"
 #include "problems/symbolic/calculus.hpp"
+#include "solvers/numerics/shocks.hpp"
 #include "solvers/numerics/space.hpp"
 
 namespace pdetrial::fdm {
@@ -106,8 +107,12 @@ DivergenceForm balance_of(const Problem& problem, int unknown) {
   for (const auto& [factor, flux, axis] : written.terms) add_flux(form, factor, flux, axis);
   if (space_order_of(equation, domain) > 2) return form;
   for (int axis = 0; axis < domain.space_dimension(); ++axis) find_convective_flux(form, problem, unknown, axis);
-  if (std::ranges::any_of(problem.conditions, [&](const auto& condition) { return gives_a_slope(condition, domain); }))
+  const std::optional<numerics::SteepeningWaves> waves = numerics::steepening_waves(problem);
+  const bool has_coupled_waves = waves && waves->are_coupled;
+  if (has_coupled_waves ||
+      std::ranges::any_of(problem.conditions, [&](const auto& condition) { return gives_a_slope(condition, domain); }))
     find_linear_fluxes(form, domain);
+  for (int axis = 0; has_coupled_waves && axis < domain.space_dimension(); ++axis) add_flux(form, 1, 0, axis);
   return form;
 }
 

@@ -14,7 +14,8 @@ using problems::Problem;
 
 /// An unknown's governing equation, with one flux along each axis for all terms with a constant factor. Beside the
 /// fluxes that are written as such, it finds one for a(u)*u_x. If any side gives a flux, it also finds one for each
-/// other derivative that has one, such as 2*u_x and k*u_xx.
+/// other derivative that has one, such as 2*u_x and k*u_xx. So it does for coupled waves, which have a flux along every
+/// axis.
 DivergenceForm balance_of(const Problem& problem, int unknown);
 
 /// For each term of a balance, its flux through a side, with the slopes that the side's conditions give put in. Nothing

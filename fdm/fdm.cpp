@@ -23,6 +23,7 @@ namespace {
 using numerics::Contribution;
 using numerics::Discretisation;
 using numerics::Grid;
+using numerics::has_shocks;
 using problems::Domain;
 using solvers::unsupported;
 
@@ -128,10 +129,6 @@ solvers::Outcome solve_at(const numerics::Resolution& resolution, const Problem&
   return numerics::solve_classical(problem, resolution, std::move(result), loads, monitor);
 }
 
-double even_steps_for(const Problem& problem, int grid) {
-  return std::clamp<double>(steps_for_shocks(problem, grid), grid - 1, 32 * (grid - 1));
-}
-
 solvers::Outcome solve_to(double tolerance, const Problem& problem, int order, solvers::Monitor& monitor) {
   constexpr int pieces = 2;
   constexpr int first_cells = 12;
@@ -154,10 +151,10 @@ solvers::Outcome solve_to(double tolerance, const Problem& problem, int order, s
   const auto solve = [&](double cells, numerics::Resolution resolution) {
     resolution.grid = static_cast<int>(cells) + 1;
     if (keeps_pace)
-      resolution.time_steps = pieces * static_cast<int>(std::ceil(even_steps_for(problem, resolution.grid) / pieces));
-    solvers::Outcome outcome = solve_at(resolution, problem, order, first.grading, monitor);
-    outcome.resolution.insert(0, fmt::format("{}grid {}", first.grading ? "graded " : "", resolution.grid));
-    return outcome;
+      resolution.time_steps =
+          pieces * static_cast<int>(std::ceil(numerics::even_steps_for(problem, resolution.grid) / pieces));
+    return numerics::described(solve_at(resolution, problem, order, first.grading, monitor),
+                               fmt::format("{}grid {}", first.grading ? "graded " : "", resolution.grid));
   };
   return refine(search, {.solve = solve,
                          .first = first_cells,
@@ -186,11 +183,6 @@ class FiniteDifferences final : public solvers::Method {
     const bool allows_order_4 = std::ranges::none_of(problem.equations, problems::differentiates_a_jump);
     options.suggest("order", options.has("tolerance") && allows_order_4 && !has_shocks(problem) ? 4.0 : 2.0);
     if (options.whole("order") == 3) throw InputError("order must be 2 or 4, not 3");
-    solvers::Options usual = options;
-    numerics::complete_classical(problem, usual, 1);
-    if (usual.has("time_steps") && !options.has("time_steps")) {
-      options.suggest("time_steps", even_steps_for(problem, usual.whole("grid")));
-    }
     numerics::complete_classical(problem, options, 1);
   }
 

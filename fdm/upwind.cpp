@@ -25,8 +25,15 @@ Expr limited_mean(const Expr& a, const Expr& b, const Expr& floor) {
 }  // namespace
 
 Upwinding::Upwinding(const problems::Problem& problem, const numerics::Grid& grid, int unknown, int order)
-    : grid_(grid), unknown_(unknown), order_(order), convection_(numerics::convection_of(problem, unknown)) {
-  if (convection_ && !is_linear(problem)) size_ = problems::Scales(problem).size(unknown);
+    : grid_(grid), unknown_(unknown), order_(order), coupled_waves_(numerics::steepening_waves(problem)) {
+  if (!coupled_waves_ || !coupled_waves_->are_coupled) {
+    coupled_waves_.reset();
+    convection_ = numerics::convection_of(problem, unknown);
+  }
+  if ((convection_ || coupled_waves_) && !is_linear(problem)) {
+    const problems::Scales scales(problem);
+    for (int k = 0; k < problem.unknown_count(); ++k) sizes_.push_back(scales.size(k));
+  }
   for (const problems::Axis& axis : problem.domain.axes) lengths_.push_back(axis.length());
 }
 
@@ -43,60 +50,49 @@ Expr Upwinding::for_rest(const Expr& rest) const {
   return correction;
 }
 
+Upwinding::Views Upwinding::views_along(int axis, bool are_limited) const {
+  Views views;
+  for (int unknown = 0; unknown < grid_.unknowns(); ++unknown) {
+    if (unknown != unknown_ && !coupled_waves_) continue;
+    const Expr value = Expr::jet(unknown);
+    Expr& before = views.before[value] = traced(value, Trace::from_behind);
+    Expr& after = views.after[value] = traced(value, Trace::from_ahead);
+    if (!are_limited) continue;
+    const Expr half_step = cell_length(axis) / 2 * Expr::jet(unknown, {axis});
+    const Expr floor = sizes_[unknown] * sizes_[unknown] * pow(cell_length(axis) / lengths_[axis], 3);
+    before = value - half_step + limited_mean(before - (value - half_step), half_step, floor);
+    after = value + half_step - limited_mean(value + half_step - after, half_step, floor);
+  }
+  return views;
+}
+
 Expr Upwinding::for_flux(const numerics::DivergenceForm::Term& term) const {
   const Expr value = Expr::jet(unknown_);
   const Expr carried = rewrite(term.flux, [](const Expr& e) {
     return e.op() == Op::jet && e.order() > 0 ? std::optional<Expr>(0) : std::nullopt;
   });
-  const Expr velocity = partial(carried, value);
-  if (!convection_ || velocity.is(0)) return 0;
-
-  // The values in the middle of a cell, as the nodes before it and those after it see them.
-  const Expr length = cell_length(term.axis);
-  Expr before = traced(value, Trace::from_behind);
-  Expr after = traced(value, Trace::from_ahead);
-  if (order_ == 2 && depends_on(velocity, value)) {
-    const Expr half_step = length / 2 * Expr::jet(unknown_, {term.axis});
-    const Expr floor = size_ * size_ * pow(length / lengths_[term.axis], 3);
-    before = value - half_step + limited_mean(before - (value - half_step), half_step, floor);
-    after = value + half_step - limited_mean(value + half_step - after, half_step, floor);
+  // The flux leans by `weight * speed` times the jump in the value, as far as `diffusivity` does not do so already.
+  Expr speed = abs(partial(carried, value));
+  Expr weight;
+  Expr diffusivity;
+  if (coupled_waves_) {
+    speed = coupled_waves_->unknowns[unknown_].speeds[term.axis];
+    weight = term.factor.is(1) ? coupled_waves_->unknowns[unknown_].inertia : 0;
+    diffusivity = coupled_waves_->unknowns[unknown_].diffusivities[term.axis];
+  } else if (convection_ && !speed.is(0)) {
+    weight = convection_->sign * select(less(term.factor, 0), -1, 1);
+    diffusivity = convection_->diffusivity[term.axis] / abs(term.factor);
+  } else {
+    return 0;
   }
-  const auto at = [&](const Expr& e, const Expr& state) { return substitute(e, {{value, state}}); };
-  Expr speed = abs(velocity);
-  if (depends_on(velocity, value)) speed = larger(speed, larger(abs(at(velocity, before)), abs(at(velocity, after))));
-  const Expr orientation = convection_->sign * select(less(term.factor, 0), -1, 1);
-  const Expr rusanov = (at(carried, before) + at(carried, after) - orientation * speed * (after - before)) / 2;
-  const Expr diffusion = 2 * convection_->diffusivity[term.axis] / (abs(term.factor) * length);
+
+  const bool is_nonlinear = coupled_waves_ || depends_on(speed, value);
+  const auto [before, after] = views_along(term.axis, order_ == 2 && is_nonlinear);
+  if (is_nonlinear) speed = larger(speed, larger(substitute(speed, before), substitute(speed, after)));
+  const Expr jump = after.at(value) - before.at(value);
+  const Expr rusanov = (substitute(carried, before) + substitute(carried, after) - weight * speed * jump) / 2;
+  const Expr diffusion = 2 * diffusivity / cell_length(term.axis);
   return select(less(diffusion, speed), (1 - diffusion / speed) * (rusanov - carried), 0);
-}
-
-double steps_for_shocks(const problems::Problem& problem, int grid) {
-  const problems::Domain& domain = problem.domain;
-  if (!domain.has_time() || problem.unknown_count() > 1 || is_linear(problem)) return 0;
-  const auto convection = numerics::convection_of(problem, 0);
-  if (!convection) return 0;
-  const Expr inertia = partial(expand(problem.equations[0]), Expr::jet(0, {domain.time_axis()}));
-  double steps = 0;
-  for (const problems::Condition& condition : problem.conditions) {
-    const auto given = as_assignment(condition.residual);
-    if (!given || given->jet.order() > 0) continue;
-    const Matrix points = sampled(domain, condition).points;
-    for (int axis = 0; axis < domain.space_dimension(); ++axis) {
-      const Expr speed = abs(convection->velocity[axis]);
-      const double cell = domain.axes[axis].length() / (grid - 1);
-      const Expr cells_crossed =
-          select(less(2 * convection->diffusivity[axis], speed * cell), speed / abs(inertia), 0) *
-          (domain.axes.back().length() / cell);
-      if (depends_on(speed, Expr::jet(0)))
-        steps = std::max(steps, evaluate(with_unknowns(cells_crossed, {given->value}), points).maxCoeff());
-    }
-  }
-  return std::isfinite(steps) ? std::ceil(steps - 1e-6) : 0;
-}
-
-bool has_shocks(const problems::Problem& problem) {
-  if (!problem.domain.is_box() || !problem.domain.has_time() || is_linear(problem)) return false;
-  return space_order(problem) == 1 || steps_for_shocks(problem, 1025) > 0;
 }
 
 }  // namespace pdetrial::fdm

@@ -99,9 +99,8 @@ class Adaptation {
         .control = {looseness * step_tolerance_, search_.sizes()},
         .start = start_};
     return search_.attempt([&] {
-      Outcome outcome = solve_on(layout_, formulation_, degree, resolution, monitor_);
-      outcome.resolution.insert(0, fmt::format("{} cells", cells()));
-      return outcome;
+      return numerics::described(solve_on(layout_, formulation_, degree, resolution, monitor_),
+                                 fmt::format("{} cells", cells()));
     });
   }
 

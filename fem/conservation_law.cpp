@@ -67,17 +67,17 @@ void move_to_moment(ConservationLaw& law, const Expr& jet, const Derivative& in_
 ConservationLaw as_conservation_law(const Expr& equation, const Domain& domain) {
   const int dimension = domain.space_dimension();
   const int order = space_order_of(equation, domain);
-  if (order == 3 || order > 4) unsupported("there are weak forms for equations of order 1, 2 and 4 in space");
+  if (order > 4) unsupported("there are weak forms for equations up to order 4 in space");
   const numerics::DivergenceForm form = numerics::divergence_form(equation, domain);
   ConservationLaw law{.source = form.rest,
                       .flux = std::vector<Expr>(dimension),
                       .moment = std::vector(dimension, std::vector<Expr>(dimension)),
-                      .fourth_order = order == 4};
+                      .order = order};
   for (const auto& [factor, flux, axis] : form.terms) {
     if (factor.may_jump()) unsupported("a piecewise factor stands outside a diff; divide the equation by it");
     add_flux(law, factor, flux, axis);
   }
-  for (int moved = order; moved > order / 2 && moved > 1; --moved) {
+  for (int moved = order; moved > (order + 1) / 2; --moved) {
     for (const Expr& jet : jets_of(law.source)) {
       const Derivative in_space = numerics::split(jet.derivative(), domain.time_axis()).space;
       if (std::ssize(in_space) != moved) continue;
@@ -88,7 +88,7 @@ ConservationLaw as_conservation_law(const Expr& equation, const Domain& domain) 
       }
     }
   }
-  if (space_order_of(law.source, domain) > std::max(1, order / 2))
+  if (space_order_of(law.source, domain) > (order + 1) / 2)
     unsupported("the equation has no weak form on continuous elements");
   return law;
 }

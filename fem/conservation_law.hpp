@@ -9,12 +9,13 @@ namespace pdetrial::fem {
 using problems::Expr;
 
 /// An equation as `source + sum_i d_i flux[i] + sum_ij d_i d_j moment[i][j]`, ready to be integrated by parts.
-/// No part has a derivative in space above half the equation's order. The moment is symmetric.
+/// No part has a derivative in space above half the equation's order, rounded up. The moment is symmetric.
 struct ConservationLaw {
   Expr source;
   std::vector<Expr> flux;
   std::vector<std::vector<Expr>> moment;
-  bool fourth_order = false;
+  /// In space.
+  int order = 0;
 };
 
 /// Calls `solvers::unsupported` where the equation is not linear in its highest derivatives.

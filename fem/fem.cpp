@@ -17,14 +17,6 @@ namespace {
 using problems::Problem;
 using solvers::unsupported;
 
-std::shared_ptr<const solvers::Solution> first_unknown_of(const numerics::NodalSolution& solution) {
-  const auto& both = dynamic_cast<const FunctionSpace&>(solution.space());
-  numerics::Levels levels = solution.levels();
-  levels.values.conservativeResize(both.count(0), Eigen::NoChange);
-  return std::make_shared<numerics::NodalSolution>(
-      std::make_shared<FunctionSpace>(both.geometry(), std::vector{both.element(0).degree()}), std::move(levels));
-}
-
 int default_degree(const Problem& problem, bool has_tolerance) {
   if (!has_tolerance) return lowest_degree(problem) + 1;
   const int dimension = problem.domain.space_dimension();
@@ -39,7 +31,7 @@ class FiniteElements final : public solvers::Method {
     auto options = numerics::classical_options();
     options.push_back(solvers::Option::whole(
         "degree", {}, 1, 6,
-        "of the elements; by default 2, 3 beside a pressure, 4 at fourth order, and 4 to 6 with a tolerance"));
+        "of the elements; by default 2, 3 beside a pressure, 4 above second order, and 4 to 6 with a tolerance"));
     return {.name = "fem",
             .summary = "Lagrange finite elements on any shape, implicit in time",
             .classical = true,
@@ -58,7 +50,7 @@ class FiniteElements final : public solvers::Method {
       unsupported("a stable pair of elements for velocity and pressure needs degree 2 or more");
     derive_weak_form(problem, degrees);
     if (space_order(problem) > 2 && options.whole("degree") < 3)
-      unsupported("a fourth-order equation needs degree 3 or more");
+      unsupported("an equation of third or fourth order needs degree 3 or more");
     if (options.find("grid").value_or(4) < 4 && std::ranges::any_of(problem.domain.axes, &problems::Axis::periodic))
       unsupported("a periodic axis needs a grid of 4 or more");
   }
@@ -66,10 +58,7 @@ class FiniteElements final : public solvers::Method {
   [[nodiscard]] solvers::Outcome solve(const solvers::Task& task, solvers::Monitor& monitor) const override {
     const std::optional<Problem> pair = as_two_membranes(task.problem);
     if (!pair) return solve_as_stated(task, Pairing::by_highest_derivative, monitor);
-    solvers::Outcome outcome = solve_as_stated({*pair, task.options}, Pairing::in_order, monitor);
-    outcome.solution = first_unknown_of(numerics::nodal_solution_of(outcome));
-    if (!outcome.estimates.empty()) outcome.estimates = {outcome.estimates[0]};
-    return outcome;
+    return numerics::with_first_unknowns(solve_as_stated({*pair, task.options}, Pairing::in_order, monitor), 1);
   }
 
   [[nodiscard]] std::shared_ptr<const solvers::Solution> load(const Problem& /*problem*/,

@@ -75,6 +75,12 @@ Rule FunctionSpace::rule() const {
   return joined(cells);
 }
 
+std::shared_ptr<const numerics::Space> FunctionSpace::of_first_unknowns(int count) const {
+  std::vector<int> degrees(count);
+  for (int unknown = 0; unknown < count; ++unknown) degrees[unknown] = element(unknown).degree();
+  return std::make_shared<FunctionSpace>(geometry_, degrees);
+}
+
 solvers::Json FunctionSpace::save() const {
   const Mesh& mesh = geometry_.mesh();
   solvers::Json saved{{"vertices", solvers::save_matrix(mesh.vertices)},

@@ -29,6 +29,7 @@ class FunctionSpace final : public numerics::Space {
   void weights_at(const Vector& point, int unknown, const std::vector<Derivative>& derivatives,
                   numerics::LocalWeights& result) const override;
   [[nodiscard]] problems::Rule rule() const override;
+  [[nodiscard]] std::shared_ptr<const Space> of_first_unknowns(int count) const override;
   [[nodiscard]] solvers::Json save() const override;
 
  private:

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <map>
 
 namespace pdetrial::fem {
 
@@ -38,6 +39,20 @@ Matrix Element::points() const {
 }
 
 Matrix Element::tabulate(const Matrix& points, const Derivative& derivative) const {
+  if (points.rows() == 1) return compute_table(points, derivative);
+  // Cell after cell asks for the same few tables.
+  thread_local Matrix last_points;
+  thread_local std::map<std::pair<int, Derivative>, Matrix> tables;
+  if (last_points.rows() != points.rows() || last_points.cols() != points.cols() || last_points != points) {
+    last_points = points;
+    tables.clear();
+  }
+  const auto [entry, added] = tables.try_emplace({degree_, derivative});
+  if (added) entry->second = compute_table(points, derivative);
+  return entry->second;
+}
+
+Matrix Element::compute_table(const Matrix& points, const Derivative& derivative) const {
   Matrix table = Matrix::Zero(size(), points.rows());
   const auto order = static_cast<unsigned>(derivative.size());
   for (Index point = 0; point < points.rows(); ++point) {

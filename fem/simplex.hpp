@@ -32,6 +32,8 @@ class Element {
   [[nodiscard]] Matrix tabulate(const Matrix& points, const Derivative& derivative = {}) const;
 
  private:
+  [[nodiscard]] Matrix compute_table(const Matrix& points, const Derivative& derivative) const;
+
   int dimension_;
   int degree_;
   std::vector<Node> nodes_;

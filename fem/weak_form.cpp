@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "fem/conservation_law.hpp"
+#include "fem/shock_viscosity.hpp"
 #include "problems/analysis.hpp"
 #include "problems/symbolic/calculus.hpp"
 #include "solvers/numerics/structure.hpp"
@@ -33,22 +34,24 @@ class FormBuilder {
         law_(as_conservation_law(equation_, domain_)),
         form_(form) {}
 
-  void build(Pairing pairing) {
+  void build(Pairing pairing, const Expr& streamline_share) {
     add_cells();
-    add_streamline_diffusion();
-    if (law_.fourth_order) add_interior_penalty();
+    add_streamline_diffusion(streamline_share);
+    if (law_.order > 2) add_interior_faces();
     for (int side = 0; side < std::ssize(domain_.sides); ++side) {
       if (domain_.is_initial(side) || domain_.is_periodic(side)) continue;
       std::vector<Expr> conditions = numerics::conditions_by_unknown(problem_, side)[unknown_];
-      if (conditions.size() > (law_.fourth_order || pairing == Pairing::in_order ? 2U : 1U))
+      if (conditions.size() > (law_.order > 2 || pairing == Pairing::in_order ? 2U : 1U))
         refuse(side, "has more than its share of conditions");
       const bool value_given = !conditions.empty() && space_order_of(conditions[0], domain_) == 0;
       if (value_given) {
         add_essential(side, conditions[0]);
         conditions.erase(conditions.begin());
       }
-      if (law_.fourth_order) {
+      if (law_.order == 4) {
         add_plate_side(side, value_given, conditions);
+      } else if (law_.order == 3) {
+        add_dispersive_side(side, value_given, conditions);
       } else if (!value_given) {
         add_flux_side(side, conditions);
       }
@@ -94,6 +97,11 @@ class FormBuilder {
     return 4.0 * degree_ * (degree_ - 1) * along_normal(normal_moment(normal), unknown_, 2, normal) / face_height();
   }
 
+  /// The coefficient of the third derivative along a normal.
+  [[nodiscard]] Expr dispersion(const Normal& normal) const {
+    return along_normal(dot(law_.flux, normal), unknown_, 2, normal);
+  }
+
   /// `e`, less the multiple of a condition that removes the normal derivative which the condition gives.
   [[nodiscard]] Expr with_condition(const Expr& e, const Expr& condition, int order, int side) const {
     const Normal normal = domain_.normal(side);
@@ -114,7 +122,7 @@ class FormBuilder {
 
   /// Streamline-upwind Petrov-Galerkin. It weighs the whole residual, so it costs no order, and it is zero up to a cell
   /// Péclet number of 2.
-  void add_streamline_diffusion() {
+  void add_streamline_diffusion(const Expr& share) {
     const auto convection = numerics::convection_of(problem_, unknown_);
     if (!convection) return;
     Expr carried;
@@ -126,14 +134,15 @@ class FormBuilder {
       diffused += rate * convection->diffusivity[i] * per_length * per_length;
     }
     const Expr excess = carried * carried - 2 * diffused;
-    const Expr time = select(less(0, excess), excess / (2 * pow(carried, 3)), 0);
+    const Expr time = share * select(less(0, excess), excess / (2 * pow(carried, 3)), 0);
     for (int i = 0; i < dimension_; ++i) form_.cells[test({i})] += time * convection->velocity[i] * expand(equation_);
   }
 
-  void add_interior_penalty() {
+  void add_interior_faces() {
     for (const Expr& jet : jets_of(expand(equation_))) {
-      if (jet.order() > 4)
-        unsupported("a fourth derivative in space is differentiated in time too, which the penalties do not cover");
+      if (jet.order() > law_.order && space_order_of(jet, domain_) == law_.order)
+        unsupported(
+            "a third or fourth derivative in space is differentiated in time too, which the penalties do not cover");
     }
     Normal normal(domain_.dimension());
     for (int i = 0; i < dimension_; ++i) normal[i] = face_normal(i);
@@ -147,6 +156,8 @@ class FormBuilder {
     const Expr mean = (normal_moment(normal) + beyond(normal_moment(normal))) / 2;
     add(form_.interior_faces, penalty(normal) * jump - mean, jump);
     add_moment_of_test(form_.interior_faces, -jump, mean);
+    // A third derivative carries the slope as a first one carries a value, and this takes it from upstream.
+    if (law_.order == 3) add(form_.interior_faces, abs(dispersion(normal)) / 2 * jump, jump);
 
     // A kink is a second derivative that lives on the face. Left out of the lower terms, it would cost an order or two.
     Form lower{{test(), law_.source}};
@@ -189,6 +200,24 @@ class FormBuilder {
     if (!conditions.empty() && outflow == unconditioned)
       refuse(side, "gives a derivative, but its equation has no flux through it");
     form_.sides[side].natural[test()] += outflow;
+  }
+
+  /// At third order, a given slope makes a kink on the side, and a given second derivative enters the flux.
+  void add_dispersive_side(int side, bool value_given, const std::vector<Expr>& conditions) {
+    const Normal normal = domain_.normal(side);
+    Form& natural = form_.sides[side].natural;
+    Expr outflow = dot(law_.flux, normal);
+    for (const Expr& condition : conditions) {
+      if (space_order_of(condition, domain_) == 1) {
+        const Expr mismatch = slope(normal) - with_condition(slope(normal), condition, 1, side);
+        for (int i = 0; i < dimension_; ++i)
+          natural[test({i})] += along_normal(law_.flux[i], unknown_, 2, normal) * mismatch;
+      } else {
+        if (value_given) refuse(side, "gives a value and a second derivative, which both settle its flux");
+        outflow = with_condition(outflow, condition, 2, side);
+      }
+    }
+    if (!value_given) natural[test()] += outflow;
   }
 
   /// A slope is imposed by Nitsche's method, and a moment or a shear force takes the place of the one in the weak form.
@@ -242,8 +271,11 @@ WeakForm derive_weak_form(const Problem& problem, const std::vector<int>& degree
     equation = weighted_at_an_axis(with_continuous_coefficients(equation, problem.domain), problem.domain);
     split_off_load(equation, unknown, problems::Region::inside);
   }
+  const ShockViscosity shocks = shock_viscosity_for(continuous, std::ranges::max(degrees));
+  form.cells = shocks.cells;
   for (int unknown = 0; unknown < problem.unknown_count(); ++unknown)
-    FormBuilder(continuous, unknown, governing[unknown], degrees[unknown], form).build(pairing);
+    FormBuilder(continuous, unknown, governing[unknown], degrees[unknown], form)
+        .build(pairing, shocks.streamline_shares[unknown]);
   for (int side = 0; side < std::ssize(form.sides); ++side) {
     for (auto& [test, coefficient] : form.sides[side].natural) {
       if (test.order() == 0 && !coefficient.has(problems::Op::slot)) split_off_load(coefficient, test.index(), side);

@@ -34,7 +34,7 @@ struct WeakForm {
     Expr density;
   };
   Form cells;
-  /// Empty below fourth order.
+  /// Empty below third order.
   Form interior_faces;
   std::vector<Side> sides;
   std::vector<Load> loads{};
@@ -48,8 +48,8 @@ enum class Pairing : std::uint8_t {
 };
 
 /// The Galerkin form of the equations, for elements of these degrees: with streamline diffusion where convection
-/// dominates a cell, and C0 interior penalties at fourth order. Calls `solvers::unsupported` where it has none.
-/// Without `thin`, no load is split off.
+/// dominates a cell, a viscosity at shocks, and C0 interior penalties above second order. Calls `solvers::unsupported`
+/// where it has none. Without `thin`, no load is split off.
 WeakForm derive_weak_form(const problems::Problem& problem, const std::vector<int>& degrees,
                           const numerics::ThinLoads* thin = nullptr, Pairing pairing = Pairing::by_highest_derivative);
 

@@ -34,6 +34,7 @@ requirements:
     - libhwy 1.*
     - llvm-openmp
     - libpng 1.6.*
+    - mumps-seq 5.8.*
     - nanobind 2.12.*
     - nlohmann_json 3.12.*
     - numpy

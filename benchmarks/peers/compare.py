@@ -1,6 +1,6 @@
 """Times pdetrial and its peers one after the other, checks that they compute the same, and prints Markdown tables.
 
-usage: compare.py [steps] [classical] [deepxde] [budget]
+usage: compare.py [steps] [classical] [elements] [periodic] [deepxde] [budget]
 """
 
 import json
@@ -73,12 +73,15 @@ def steps() -> None:
                 )
 
 
-def command_for(peer: str) -> list[object]:
-    if peer != "dolfinx":
-        return [sys.executable, HERE / "classical.py", peer]
-    tools, ranks = ROOT / ".tools/dolfinx/bin", len(os.sched_getaffinity(0))
-    settings = [f"PATH={tools}:{os.environ['PATH']}", "OMP_NUM_THREADS=1"]
-    return ["env", *settings, "mpiexec", "-n", ranks, "python", HERE / "elements_dolfinx.py"]
+def in_environment(name: str, *command: object) -> list[object]:
+    return ["env", f"PATH={ROOT / '.tools' / name / 'bin'}:{os.environ['PATH']}", "OMP_NUM_THREADS=1", *command]
+
+
+def dolfinx(problem: str, grid: int) -> Any:
+    ranks = len(os.sched_getaffinity(0))
+    return output_of(
+        *in_environment("dolfinx", "mpiexec", "-n", ranks, "python", HERE / "elements_dolfinx.py", problem, grid)
+    )
 
 
 def solved(problem: object, method: object, *arguments: object) -> Any:
@@ -95,13 +98,66 @@ def classical() -> None:
     ]:
         record = solved(problem, method, "--grid", grid)
         for peer in peers:
-            seconds, error = output_of(*command_for(peer), grid)
+            if peer == "dolfinx":
+                seconds, _, error = dolfinx("poisson", grid)
+            else:
+                seconds, error = output_of(sys.executable, HERE / "classical.py", peer, grid)
             if max(error, record["error"]["nodal_rms"]) > 1e-9:  # below that, the solvers' tolerances show
                 require_close(peer, record["error"]["nodal_rms"], error, 1e-3)
             row(title, record["time"]["total"], peer, seconds, seconds / record["time"]["total"])
     for grid in [65, 129]:
         record = solved(HERE / "variable-3d.toml", "fdm", "--grid", grid)
         row(f"fdm, variable coefficient, {grid}³ ({record['memory_mb']:.0f} MB)", record["time"]["total"], "", "", "")
+
+
+def elements() -> None:
+    row(
+        "problem",
+        "unknowns",
+        "pdetrial (s)",
+        "our check",
+        "DOLFINx's unknowns",
+        "DOLFINx (s)",
+        "its check",
+        "DOLFINx / ours",
+    )
+    row(*["---"] * 8)
+    # The two meshers give about as many unknowns on the plate, and errors that agree as the schemes in time do.
+    for name, problem, grid, their_grid, arguments, tolerance in [
+        ("cavity", "cavity-smooth", 119, 119, ["--parameter", "Re=1000", "--probe", "0.5,0.5"], 1e-5),
+        ("holes", HERE / "holes.toml", 407, 400, ["--set", "time_steps=20"], 0.5),
+        ("elasticity", HERE / "elasticity.toml", 24, 24, [], 0.05),
+    ]:
+        record = solved(problem, "fem", "--grid", grid, *arguments)
+        check = record["probes"][0]["values"]["u"] if name == "cavity" else record["errors"]["u"]["relative_l2"]
+        seconds, unknowns, their_check = dolfinx(name, their_grid)
+        require_close(name, check, their_check, tolerance)
+        mine = record["time"]["total"]
+        row(name, record["unknowns"], mine, check, unknowns, seconds, their_check, seconds / mine)
+
+
+def periodic() -> None:
+    row("problem", "solver", "seconds", "error", "settings", "exponax / this")
+    row(*["---"] * 6)
+    for problem in ["kdv", "kuramoto-sivashinsky", "gray-scott"]:
+        reference = ROOT / f"build/{problem}.npy"
+        subprocess.run([BIN / "pdetrial", "python", HERE / "periodic.py", "reference", problem, reference], check=True)
+        script, arguments = HERE / "periodic.py", [problem, reference]
+        results = {"exponax": output_of(sys.executable, script, "exponax", *arguments, 60)}
+        most_seconds = results["exponax"][0]
+        # It runs on one core, so it gets twice the time.
+        results["Dedalus"] = output_of(
+            *in_environment("dedalus", "python", script, "dedalus", *arguments, 2 * most_seconds)
+        )
+        results["spectral"] = output_of(BIN / "pdetrial", "python", script, "pdetrial", *arguments, 60)
+        record = solved(problem, "spectral", "--set", "tolerance=1e-6")
+        results["spectral, tolerance"] = [record["time"]["total"], record["error"]["relative_l2"], record["resolution"]]
+        for solver, result in results.items():
+            row(
+                problem,
+                solver,
+                *([*result, most_seconds / result[0]] if result else ["over twice exponax's", "", "", ""]),
+            )
 
 
 def deepxde() -> None:
@@ -128,7 +184,7 @@ def budget() -> None:
         row(problem, middle, least, greatest, statistics.median(run["time"]["total"] for run in runs))
 
 
-PARTS = {"steps": steps, "classical": classical, "deepxde": deepxde, "budget": budget}
+PARTS = {part.__name__: part for part in (steps, classical, elements, periodic, deepxde, budget)}
 for part in sys.argv[1:] or PARTS:
     PARTS[part]()
     print()

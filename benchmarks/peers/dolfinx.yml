@@ -7,3 +7,4 @@ dependencies:
   - petsc=*=real*
   - petsc4py
   - python=3.12
+  - python-gmsh

@@ -5,20 +5,20 @@
 #include <algorithm>
 #include <array>
 
-#include "fdm/upwind.hpp"
 #include "fem/adaptivity.hpp"
 #include "fem/fem.hpp"
 #include "problems/analysis.hpp"
 #include "solvers/numerics/finest_scales.hpp"
 #include "solvers/numerics/search.hpp"
+#include "solvers/numerics/shocks.hpp"
 #include "solvers/spectral/fourier.hpp"
 #include "solvers/spectral/spectral.hpp"
 
 namespace pdetrial::harness {
 namespace {
 
-using fdm::has_shocks;
 using numerics::Grading;
+using numerics::has_shocks;
 using problems::Problem;
 
 /// Above this error, a second scheme is tried.
@@ -147,7 +147,7 @@ std::optional<ComputedReference> searched(const Problem& problem, const solvers:
                               .accuracies = {},
                               .imbalance = outcome.imbalance};
   numerics::Search search(problem, tolerance);
-  search.gap(outcome, outcome);
+  search.measure(outcome);
   for (int unknown = 0; unknown < problem.unknown_count(); ++unknown) {
     const double size = search.sizes()[unknown];
     reference.accuracies.push_back(
@@ -168,13 +168,20 @@ std::optional<ComputedReference> compute_reference(const Problem& problem, std::
     if (reference && reference->error() < std::max(wanted, doubtful_error)) return reference;
   }
   std::optional<ComputedReference> best = on_graded_grids(problem, observer);
-  const double error = best ? best->error() : HUGE_VAL;
-  // A mesh that is the same at all times gains little on the graded grids, so only a user's tolerance asks for it
-  // there.
-  const bool falls_short = tolerance ? error > *tolerance : error > doubtful_error && !problem.domain.has_time();
-  if (falls_short && fem::can_see_all_data(problem))
-    weigh_against(problem, best,
-                  searched(problem, *fem::make_method(), tolerance.value_or(doubtful_error / 10), observer));
+  const auto error = [&] { return best ? best->error() : HUGE_VAL; };
+  const bool is_steady = !problem.domain.has_time();
+  // In space, the limits leave graded grids far behind one polynomial, if the solution is smooth.
+  if (dimension == 3 && is_steady && error() > tolerance.value_or(1e-6) && error() < doubtful_error)
+    weigh_against(problem, best, searched(problem, *spectral::make_method(), error() / 30, observer));
+
+  // With time, a mesh that is the same throughout gains little on the graded grids. But where those show nothing, steps
+  // that a wave chooses may still carry it.
+  const bool shows_nothing = error() >= 1 && dimension == 1 && is_linear(problem);
+  const bool falls_short = tolerance ? error() > *tolerance : is_steady ? error() > doubtful_error : shows_nothing;
+  if (falls_short && fem::can_see_all_data(problem)) {
+    const double wanted = tolerance.value_or(is_steady ? doubtful_error / 10 : 30 * doubtful_error);
+    weigh_against(problem, best, searched(problem, *fem::make_method(), wanted, observer));
+  }
   return best;
 }
 

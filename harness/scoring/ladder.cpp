@@ -7,9 +7,9 @@
 #include <cmath>
 
 #include "fdm/fdm.hpp"
-#include "fdm/upwind.hpp"
 #include "fem/fem.hpp"
 #include "solvers/numerics/finest_scales.hpp"
+#include "solvers/numerics/shocks.hpp"
 #include "solvers/numerics/yardsticks.hpp"
 
 namespace pdetrial::harness {
@@ -38,7 +38,7 @@ int nodes_per_cell(const Scheme& scheme) { return scheme.method == "fem" ? schem
 int first_halvings_in_time(const Problem& problem, const Scheme& scheme) {
   if (!scheme.keeps_pace) return 1;
   const int cells = cells_per_piece(scheme, 0);
-  const double steps = fdm::steps_for_shocks(problem, scheme.grading.pieces * cells + 1) / scheme.grading.pieces;
+  const double steps = numerics::steps_for_shocks(problem, scheme.grading.pieces * cells + 1) / scheme.grading.pieces;
   return static_cast<int>(std::ceil(std::log2(std::clamp<double>(steps, cells, 8 * cells))));
 }
 

@@ -18,6 +18,9 @@ struct Basis {
   std::vector<int> table_of_site{};
   /// For each derivative in space, the tables one after another, each with `width` weights for each point.
   std::map<Derivative, std::vector<double>> tables{};
+  /// For a derivative that is too dense for tables: it takes all degrees of freedom to its value at each point. The
+  /// one table then only approximates it, for the Jacobian.
+  std::function<Vector(const Vector&)> dense{};
 };
 
 /// A basis that picks one degree of freedom at each site.

@@ -13,6 +13,7 @@
 #include "solvers/numerics/interpolation.hpp"
 #include "solvers/numerics/radau.hpp"
 #include "solvers/numerics/relaxation.hpp"
+#include "solvers/numerics/shocks.hpp"
 #include "solvers/numerics/structure.hpp"
 #include "solvers/numerics/time_stepping.hpp"
 
@@ -98,7 +99,7 @@ Evolution take_even_steps(const Problem& problem, const Discretisation& discreti
 
 /// A constant start makes some nonlinear equations degenerate, such as the p-Laplacian. Those get a sloping one and, if
 /// that fails too, the equation's stiffness there as a viscosity that fades.
-void solve_from_any_start(const Problem& problem, const Space& space, const Vector& scale, DiscreteSystem& system,
+void solve_from_any_start(const Problem& problem, const Space& space, const Dofs& dofs, DiscreteSystem& system,
                           Newton& newton, Vector& values, const solvers::Monitor& monitor) {
   const Vector start = values;
   const auto solves_from = [&](const Vector& first) {
@@ -119,13 +120,12 @@ void solve_from_any_start(const Problem& problem, const Space& space, const Vect
       for (int axis = 0; axis < problem.domain.dimension(); ++axis) {
         const problems::Axis& range = problem.domain.axes[axis];
         sloping.segment(space.first_dof(unknown), space.count(unknown)).array() +=
-            scale[space.first_dof(unknown)] / 2 * (space.nodes(unknown).col(axis).array() - range.lower) /
+            dofs.scale[space.first_dof(unknown)] / 2 * (space.nodes(unknown).col(axis).array() - range.lower) /
             range.length();
       }
     }
     if (solves_from(sloping)) return;
-    const std::optional<Vector> relaxed =
-        relax(system, system.jacobian({.rates = {sloping}}, 0), scale, start, monitor);
+    const std::optional<Vector> relaxed = relax(system, system.jacobian({.rates = {sloping}}, 0), dofs, start, monitor);
     if (!relaxed || !solves_from(*relaxed)) throw;
   }
 }
@@ -138,15 +138,29 @@ bool jumps_off_the_grid(const Spacing& spacing) {
   return std::ranges::count(spacing.features().extended, problems::Detector::Kind::jump, &problems::Extended::kind) > 0;
 }
 
-/// In the plane, factors that serve many time steps are the cheaper way at any size.
+NodeLayout layout_of(const Discretisation& discretisation, const Domain& domain) {
+  const Space& space = *discretisation.space;
+  NodeLayout layout{.positions = Matrix(space.size(), domain.space_dimension()),
+                    .holds_condition = discretisation.holds_condition,
+                    .is_aligned = domain.is_box()};
+  for (int unknown = 0; unknown < space.unknowns(); ++unknown) {
+    layout.positions.middleRows(space.first_dof(unknown), space.count(unknown)) = space.nodes(unknown);
+    layout.unknowns.resize(space.first_dof(unknown + 1), unknown);
+  }
+  return layout;
+}
+
+/// In the plane, factors are the cheaper way at any size for a system, and where they serve many time steps.
 bool suits_multigrid(const Problem& problem, const Discretisation& discretisation, const Spacing& spacing) {
   const int dimension = problem.domain.space_dimension();
   if (spacing.grading() && dimension < 3) return false;  // its coarse grids are even
   const bool large = dimension == 3
                          ? discretisation.space->size() > (problem.domain.has_time() ? 30'000 : 3000)
                          : dimension == 2 && !problem.domain.has_time() && discretisation.space->size() > 3000;
-  return large && discretisation.space_order && *discretisation.space_order <= 4 && problem.unknown_count() == 1 &&
-         problem.constraints.empty() && space_order(problem) == 2;
+  for (int unknown = 0; unknown < problem.unknown_count(); ++unknown) {
+    if (space_order(problem, unknown) != 2 || (unknown > 0 && dimension < 3)) return false;
+  }
+  return large && discretisation.space_order && *discretisation.space_order <= 4 && problem.constraints.empty();
 }
 
 solvers::PointCounts count_points(const Discretisation& discretisation, long time_steps) {
@@ -164,7 +178,8 @@ solvers::PointCounts count_points(const Discretisation& discretisation, long tim
 std::vector<solvers::Option> classical_options() {
   return {solvers::grid_option(),
           solvers::Option::positive("tolerance", {}, "the relative L2 error to reach, in place of grid and time_steps"),
-          solvers::Option::whole("time_steps", {}, 1, 1e7, "steps in time; by default one less than grid")};
+          solvers::Option::whole("time_steps", {}, 1, 1e7,
+                                 "steps in time; by default one less than grid, or more for shocks")};
 }
 
 void complete_classical(const Problem& problem, solvers::Options& options, int nodes_per_cell) {
@@ -177,7 +192,7 @@ void complete_classical(const Problem& problem, solvers::Options& options, int n
       problem.unknown_count() * std::pow((options.number("grid") - 1) * nodes_per_cell + 1, domain.space_dimension());
   solvers::require_at_most(nodes, domain.space_dimension() == 3 ? 5e6 : 1e7, "degrees of freedom");
   if (!domain.has_time()) return;
-  options.suggest("time_steps", options.number("grid") - 1);
+  options.suggest("time_steps", even_steps_for(problem, options.whole("grid")));
   solvers::require_at_most(nodes * options.number("time_steps"), most_computed_values, "values to compute over time");
 }
 
@@ -242,10 +257,10 @@ solvers::Outcome solve_classical(const Problem& problem, const Resolution& resol
   }
   monitor.end_setup();
 
-  SparseSolver solver(scale, suits_multigrid(problem, discretisation, loads.spacing())
-                                 ? std::optional(NodeLayout{space.nodes(0), discretisation.holds_condition})
-                                 : std::nullopt);
-  Newton newton(system, solver, scale.head(space.size()), monitor);
+  const Dofs dofs{scale, layout_of(discretisation, problem.domain)};
+  SparseSolver solver(dofs, suits_multigrid(problem, discretisation, loads.spacing()) ? SparseSolver::Way::multigrid
+                                                                                      : SparseSolver::Way::direct);
+  Newton newton(system, solver, scale.head(space.size()), switches_with_the_unknowns(problem), monitor);
   solvers::Outcome outcome{.solution = nullptr, .unknowns = space.size(), .expected_order = discretisation.space_order};
   // Corrections show the noise of rounding, but not the bias from rounded weights. That grows about as the square root
   // of the condition number.
@@ -254,16 +269,19 @@ solvers::Outcome solve_classical(const Problem& problem, const Resolution& resol
   Evolution solved{};
   if (problem.domain.has_time()) {
     set_initial_values(problem, space, loads, state);
+    if (system.has_fixed_jacobian() && !system.approximates_jacobian() && size == space.count(0) &&
+        is_large(dofs.layout))
+      system.assemble_for_many_residuals();
     solved = resolution.time_steps ? take_even_steps(problem, discretisation, loads.spacing(), *resolution.time_steps,
                                                      scale, newton, state, monitor)
-                                   : evolve(problem, space, system, scale, resolution.control, state, monitor);
+                                   : evolve(problem, space, system, dofs, resolution.control, state, monitor);
     outcome.rounding = std::max(bias, epsilon * static_cast<double>(solved.steps + 1));
     outcome.expected_order =
         std::min(discretisation.space_order.value_or(discretisation.time_order), discretisation.time_order);
     if (!resolution.time_steps) outcome.estimates.assign(space.unknowns(), resolution.control.tolerance / 2);
-    outcome.resolution = fmt::format(", {} steps", solved.steps);
+    outcome.resolution = fmt::format("{} steps", solved.steps);
   } else {
-    solve_from_any_start(problem, space, scale, system, newton, state.rates[0], monitor);
+    solve_from_any_start(problem, space, dofs, system, newton, state.rates[0], monitor);
     solved = {{.times = {}, .values = state.rates[0].head(space.size()), .order = discretisation.time_order},
               0,
               newton.steps()};
@@ -308,6 +326,21 @@ solvers::Outcome solve_from_coarser_grids(const Problem& problem, const Resoluti
     if (error.status() != Status::failed) throw;
     return solve(resolution);  // the coarser grid had no solution, or a misleading one
   }
+}
+
+solvers::Outcome described(solvers::Outcome outcome, const std::string& in_space) {
+  outcome.resolution = outcome.resolution.empty() ? in_space : in_space + ", " + outcome.resolution;
+  return outcome;
+}
+
+solvers::Outcome with_first_unknowns(solvers::Outcome outcome, int count) {
+  const NodalSolution& all = nodal_solution_of(outcome);
+  if (all.space().unknowns() == count) return outcome;
+  Levels levels = all.levels();
+  levels.values.conservativeResize(all.space().first_dof(count), Eigen::NoChange);
+  outcome.solution = std::make_shared<NodalSolution>(all.space().of_first_unknowns(count), std::move(levels));
+  if (!outcome.estimates.empty()) outcome.estimates.resize(count);
+  return outcome;
 }
 
 }  // namespace pdetrial::numerics

@@ -57,6 +57,12 @@ using SolveAt = std::function<solvers::Outcome(const Resolution&)>;
 solvers::Outcome solve_from_coarser_grids(const solvers::Problem& problem, const Resolution& resolution,
                                           int nodes_per_cell, const SolveAt& solve);
 
+/// Puts the resolution in space, such as "grid 65", before that in time.
+solvers::Outcome described(solvers::Outcome outcome, const std::string& in_space);
+
+/// Drops the unknowns that a method added to the problem's own `count`.
+solvers::Outcome with_first_unknowns(solvers::Outcome outcome, int count);
+
 /// Of an outcome of `solve_classical`.
 inline const NodalSolution& nodal_solution_of(const solvers::Outcome& outcome) {
   return dynamic_cast<const NodalSolution&>(*outcome.solution);

@@ -1,6 +1,7 @@
 #include "solvers/numerics/classical_method.hpp"
 
 #include "solvers/numerics/classical.hpp"
+#include "solvers/numerics/latent_heat.hpp"
 #include "solvers/numerics/mixed_form.hpp"
 #include "solvers/numerics/ordinary.hpp"
 
@@ -10,6 +11,9 @@ namespace {
 using solvers::Problem;
 
 bool is_ordinary(const Problem& problem) { return problem.domain.space_dimension() == 0; }
+
+/// The form that is discretised.
+Problem restated(const Problem& problem) { return with_latent_heats(with_fluxes_substituted(problem)); }
 
 class ClassicalMethod final : public solvers::Method {
  public:
@@ -24,18 +28,18 @@ class ClassicalMethod final : public solvers::Method {
       if (options.number("tolerance") >= 1) throw InputError("tolerance is a relative error, so it must be below 1");
     }
     if (is_ordinary(problem)) return complete_ordinary(options);
-    in_space_->complete(with_fluxes_substituted(problem), options);
+    in_space_->complete(restated(problem), options);
   }
 
   void require_support(const Problem& problem, const solvers::Options& options) const override {
     if (is_ordinary(problem)) return require_classical_support(problem);
-    in_space_->require_support(with_fluxes_substituted(problem), options);
+    in_space_->require_support(restated(problem), options);
   }
 
   [[nodiscard]] solvers::Outcome solve(const solvers::Task& task, solvers::Monitor& monitor) const override {
     if (is_ordinary(task.problem)) return solve_ordinary(task, monitor);
-    const Problem problem = with_fluxes_substituted(task.problem);
-    return in_space_->solve({problem, task.options}, monitor);
+    const Problem problem = restated(task.problem);
+    return with_first_unknowns(in_space_->solve({problem, task.options}, monitor), task.problem.unknown_count());
   }
 
   [[nodiscard]] std::shared_ptr<const solvers::Solution> load(const Problem& problem,

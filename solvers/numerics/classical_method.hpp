@@ -7,7 +7,7 @@
 namespace pdetrial::numerics {
 
 /// Adds what is the same for every classical method to one that discretises space: it solves a problem in t alone, and
-/// hands on a system in mixed form as `with_fluxes_substituted` has it.
+/// hands on any other as `with_fluxes_substituted` and `with_latent_heats` have it.
 std::unique_ptr<solvers::Method> as_classical_method(std::unique_ptr<solvers::Method> in_space);
 
 }  // namespace pdetrial::numerics

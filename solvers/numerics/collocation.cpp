@@ -7,6 +7,7 @@
 
 #include "problems/analysis.hpp"
 #include "problems/symbolic/calculus.hpp"
+#include "solvers/numerics/dense.hpp"
 #include "solvers/numerics/structure.hpp"
 
 namespace pdetrial::numerics {
@@ -18,6 +19,12 @@ Place place_of(const Grid& grid, int node) {
   Place place{};
   for (int axis = 0; axis < grid.dimension(); ++axis) place[axis] = 2 * grid.index_along(node, axis);
   return place;
+}
+
+int node_at(const Grid& grid, const Place& place) {
+  int node = 0;
+  for (int axis = 0; axis < grid.dimension(); ++axis) node += place[axis] / 2 * grid.stride(axis);
+  return node;
 }
 
 double length_around(const Line& line, int place) {
@@ -90,8 +97,24 @@ class LineStencils {
   int width_ = 1;
 };
 
+/// A jet at the sites, by the lines' dense derivatives. Nothing where the stencils give it. `grid` must outlive it.
+std::function<Vector(const Vector&)> dense_product(const Grid& grid, const Expr& jet, const std::vector<Site>& sites) {
+  if (split(jet.derivative(), grid.dimension()).space.empty() || grid.line(0).dense_derivative(1) == nullptr) return {};
+  std::vector<int> nodes;
+  nodes.reserve(sites.size());
+  for (const Site& site : sites) nodes.push_back(node_at(grid, site.contribution.place));
+  return [&grid, jet, nodes = std::move(nodes)](const Vector& dofs) -> Vector {
+    Vector values = dofs.segment(grid.first_dof(jet.index()), grid.count(jet.index()));
+    for (int axis = 0; axis < grid.dimension(); ++axis) {
+      if (const int order = problems::count_along(jet.derivative(), axis); order > 0)
+        values = times_along(*grid.line(axis).dense_derivative(order), grid.stride(axis), values);
+    }
+    return values(nodes);
+  };
+}
+
 Basis basis_for(const Grid& grid, const Expr& jet, int accuracy, const std::vector<Site>& sites) {
-  Basis basis{.width = 1};
+  Basis basis{.width = 1, .dense = dense_product(grid, jet, sites)};
   std::vector<LineStencils> lines;
   for (int axis = 0; axis < grid.dimension(); ++axis) {
     std::vector<bool> used(2 * grid.line(axis).cells() + 1);
@@ -162,8 +185,7 @@ void add_at_nodes(const Expr& relation, int side, int accuracy, const std::vecto
   // Each node gets the load's mean under its hat.
   std::vector<ThinLoads::Row> row_of_node(grid.count(0), {-1, 0});
   for (const auto& [place, row, weight] : contributions) {
-    int node = 0;
-    for (int axis = 0; axis < grid.dimension(); ++axis) node += place[axis] / 2 * grid.stride(axis);
+    const int node = node_at(grid, place);
     row_of_node[node] = {row, weight / loads.hat_volume(node, side)};
   }
   result.blocks.push_back(loads.block(load, side, loads.hats(), 0, std::move(row_of_node)));

@@ -46,6 +46,21 @@ void add_times_transposed(const Eigen::Ref<const Matrix>& a, const Matrix& b, Ma
               static_cast<int>(a.outerStride()), b.data(), columns, 1, sum.data(), rows);
 }
 
+Vector times_along(const Matrix& a, int stride, const Vector& array) {
+  const int size = rows(a);
+  Vector result(array.size());
+  if (stride == 1) {
+    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, size, static_cast<int>(array.size() / size), size, 1,
+                a.data(), size, array.data(), size, 0, result.data(), size);
+    return result;
+  }
+  for (Index first = 0; first < array.size(); first += Index{stride} * size) {
+    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasTrans, stride, size, size, 1, &array[first], stride, a.data(), size,
+                0, &result[first], stride);
+  }
+  return result;
+}
+
 Vector times(const Matrix& a, bool transposed, const Vector& x) {
   Vector y(transposed ? a.cols() : a.rows());
   cblas_dgemv(CblasColMajor, transposed ? CblasTrans : CblasNoTrans, rows(a), columns(a), 1, a.data(), rows(a),

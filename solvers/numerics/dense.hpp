@@ -9,6 +9,9 @@ namespace pdetrial::numerics {
 void gram(const Matrix& a, bool transposed, Matrix& result);
 /// Adds A Bᵀ to `sum`.
 void add_times_transposed(const Eigen::Ref<const Matrix>& a, const Matrix& b, Matrix& sum);
+/// A square matrix applied along one axis of an array, whose neighbours on that axis are `stride` apart.
+Vector times_along(const Matrix& a, int stride, const Vector& array);
+
 /// A x or Aᵀ x.
 Vector times(const Matrix& a, bool transposed, const Vector& x);
 /// The shortest x that minimises |A x - b|, leaving out directions in which A is zero to working precision.

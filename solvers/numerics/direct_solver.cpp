@@ -1,60 +1,21 @@
 #include "solvers/numerics/direct_solver.hpp"
 
 #include <Eigen/CholmodSupport>
-#include <Eigen/UmfPackSupport>
 #include <new>
+#include <optional>
 #include <random>
-#include <stdexcept>
-#include <string>
-#include <utility>
+
+#include "solvers/numerics/lu.hpp"
+#include "solvers/numerics/supernodal_solver.hpp"
 
 namespace pdetrial::numerics {
 namespace {
 
 /// As SuiteSparse takes it, with indices that let the factors pass 2 GB.
-template <class Scalar>
-using Columns = Eigen::SparseMatrix<Scalar, Eigen::ColMajor, long>;
+using Columns = Eigen::SparseMatrix<double, Eigen::ColMajor, long>;
 
-/// UMFPACK's factors of matrices with one pattern.
-template <class Scalar>
-class Lu : private Eigen::UmfPackLU<Columns<Scalar>> {
- public:
-  Lu() {
-    this->umfpackControl()[UMFPACK_IRSTEP] = 0;  // Newton's method refines, with a more accurate residual
-    // Nested dissection where minimum degree fills in too much.
-    this->umfpackControl()[UMFPACK_ORDERING] = UMFPACK_ORDERING_CHOLMOD;
-  }
-
-  /// False where a pivot is zero.
-  bool factorise(const Eigen::SparseMatrix<Scalar, Eigen::RowMajor>& matrix) {
-    matrix_ = matrix;
-    if (!std::exchange(is_analysed_, true)) {
-      this->analyzePattern(matrix_);
-      require_no_error();
-    }
-    this->factorize(matrix_);
-    require_no_error();
-    return this->info() == Eigen::Success;
-  }
-
-  [[nodiscard]] Eigen::VectorX<Scalar> solution_for(const Eigen::VectorX<Scalar>& right_side) const {
-    Eigen::VectorX<Scalar> solution = this->solve(right_side);
-    require_no_error();
-    return solution;
-  }
-
- private:
-  /// Eigen's class folds each of UMFPACK's statuses into a yes or no. A singular matrix is no error.
-  void require_no_error() const {
-    const auto status = static_cast<int>(this->m_umfpackInfo[UMFPACK_STATUS]);
-    if (status == UMFPACK_ERROR_out_of_memory) throw std::bad_alloc();
-    if (status == UMFPACK_ERROR_ordering_failed)
-      throw std::runtime_error("UMFPACK could not order the matrix, most likely because it ran out of memory");
-    if (status < 0) throw std::runtime_error("UMFPACK failed with status " + std::to_string(status));
-  }
-
-  Columns<Scalar> matrix_;
-  bool is_analysed_ = false;
+struct Cholmod : Eigen::CholmodDecomposition<Columns> {
+  [[nodiscard]] const cholmod_factor& factor() const { return *m_cholmodFactor; }
 };
 
 void require_memory(const cholmod_common& cholmod) {
@@ -76,14 +37,15 @@ bool gives_its_value(const SparseMatrix& matrix, Index row) {
 struct DirectSolver::Factors {
   bool first = true;
   bool symmetric = true;
-  Lu<double> lu;
-  Eigen::CholmodDecomposition<Columns<double>> cholesky;
+  std::unique_ptr<Lu<double>> lu;
+  Cholmod cholesky;
+  std::optional<SupernodalSolver> supernodal;
   /// For Cholesky's factors: the rows' scales, and the entries that given values bring to the other rows.
   Vector row_scale;
   SparseMatrix from_given;
 };
 
-DirectSolver::DirectSolver() : factors_(std::make_unique<Factors>()) {
+DirectSolver::DirectSolver(const NodeLayout& layout) : layout_(layout), factors_(std::make_unique<Factors>()) {
   factors_->cholesky.cholmod().print = 0;
   factors_->cholesky.cholmod().final_ll = 1;  // so that a matrix which is not definite is turned down
 }
@@ -92,29 +54,42 @@ DirectSolver::~DirectSolver() = default;
 
 bool DirectSolver::factorise_symmetric(const SparseMatrix& matrix) {
   const Vector diagonal = matrix.diagonal();
+  if ((diagonal.array() == 0).any()) return false;
   Eigen::ArrayX<bool> given(matrix.rows());
   for (Index row = 0; row < matrix.rows(); ++row) given[row] = gives_its_value(matrix, row);
   factors_->row_scale = given.select(diagonal.cwiseInverse(), diagonal.cwiseSign());
+  const Vector probe =
+      given.select(0, Vector::LinSpaced(matrix.rows(), 0, static_cast<double>(matrix.rows())).array().square().sin());
+  const Vector product = given.select(0, factors_->row_scale.cwiseProduct(matrix * probe));
+  const Vector transposed = given.select(0, matrix.transpose() * factors_->row_scale.cwiseProduct(probe));
+  if (!((product - transposed).norm() <= 1e-13 * product.norm())) return false;
+
   SparseMatrix free = factors_->row_scale.asDiagonal() * matrix;
   factors_->from_given = free;
   factors_->from_given.prune([&](Index row, Index column, double) { return !given[row] && given[column]; });
-  free.prune([&](Index row, Index column, double) { return row == column || (!given[row] && !given[column]); });
-  const Vector probe =
-      given.select(0, Vector::LinSpaced(matrix.rows(), 0, static_cast<double>(matrix.rows())).array().square().sin());
-  const Vector product = free * probe;
-  if (!((product - free.transpose() * probe).norm() <= 1e-13 * product.norm())) return false;
-  const Columns<double> columns = free.transpose();
+  factors_->from_given.data().squeeze();
+  free.prune([&](Index row, Index column, double) {
+    return row == column || (row < column && !given[row] && !given[column]);
+  });
+  const Columns columns = free.transpose();
+  factors_->supernodal.reset();
   factors_->cholesky.analyzePattern(columns);
   require_memory(factors_->cholesky.cholmod());
   factors_->cholesky.factorize(columns);
   require_memory(factors_->cholesky.cholmod());
-  return factors_->cholesky.info() == Eigen::Success;
+  if (factors_->cholesky.info() != Eigen::Success) return false;
+  const cholmod_factor& factor = factors_->cholesky.factor();
+  if (factor.is_super != 0) factors_->supernodal.emplace(factor);
+  return true;
 }
 
 bool DirectSolver::factorise(const SparseMatrix& matrix) {
   Factors& factors = *factors_;
   factors.symmetric = factors.symmetric && factorise_symmetric(matrix);
-  if (!factors.symmetric && !factors.lu.factorise(matrix)) return false;
+  if (!factors.symmetric) {
+    if (!factors.lu) factors.lu = make_lu<double>(layout_);
+    if (!factors.lu->factorise(matrix)) return false;
+  }
   factors.first = factors.first && !inverts(matrix);
   return !factors.first;
 }
@@ -132,25 +107,13 @@ bool DirectSolver::inverts(const SparseMatrix& matrix) const {
 }
 
 Vector DirectSolver::solve(const Vector& right_side) const {
-  if (!factors_->symmetric) return factors_->lu.solution_for(right_side);
+  if (!factors_->symmetric) return factors_->lu->solve(right_side);
   const Vector scaled = factors_->row_scale.cwiseProduct(right_side);
-  Vector solution = factors_->cholesky.solve(Vector(scaled - factors_->from_given * scaled));
+  const Vector reduced = scaled - factors_->from_given * scaled;
+  if (factors_->supernodal) return factors_->supernodal->solve(reduced);
+  Vector solution = factors_->cholesky.solve(reduced);
   require_memory(factors_->cholesky.cholmod());
   return solution;
-}
-
-struct ComplexSolver::Factors : Lu<std::complex<double>> {};
-
-ComplexSolver::ComplexSolver() : factors_(std::make_unique<Factors>()) {}
-
-ComplexSolver::~ComplexSolver() = default;
-
-bool ComplexSolver::factorise(const Eigen::SparseMatrix<std::complex<double>, Eigen::RowMajor>& matrix) {
-  return factors_->factorise(matrix);
-}
-
-Eigen::VectorXcd ComplexSolver::solve(const Eigen::VectorXcd& right_side) const {
-  return factors_->solution_for(right_side);
 }
 
 }  // namespace pdetrial::numerics

@@ -1,14 +1,10 @@
 #pragma once
 
-#include <Eigen/SparseCore>
-#include <complex>
 #include <memory>
 
-#include "problems/symbolic/program.hpp"
+#include "solvers/numerics/node_layout.hpp"
 
 namespace pdetrial::numerics {
-
-using SparseMatrix = Eigen::SparseMatrix<double, Eigen::RowMajor>;
 
 /// Whether a row has nothing but rounding beside its diagonal entry, as that of a given value has.
 bool gives_its_value(const SparseMatrix& matrix, Index row);
@@ -17,7 +13,8 @@ bool gives_its_value(const SparseMatrix& matrix, Index row);
 /// once given values are taken out, and otherwise LU.
 class DirectSolver {
  public:
-  DirectSolver();
+  /// `layout` may be empty, and must outlive it.
+  explicit DirectSolver(const NodeLayout& layout);
   ~DirectSolver();
 
   /// Returns false where the matrix is singular to working precision.
@@ -30,22 +27,7 @@ class DirectSolver {
   [[nodiscard]] bool factorise_symmetric(const SparseMatrix& matrix);
   [[nodiscard]] bool inverts(const SparseMatrix& matrix) const;
 
-  std::unique_ptr<Factors> factors_;
-};
-
-/// LU factors for a sequence of complex matrices with one pattern.
-class ComplexSolver {
- public:
-  ComplexSolver();
-  ~ComplexSolver();
-
-  /// Returns false where a pivot is zero.
-  [[nodiscard]] bool factorise(const Eigen::SparseMatrix<std::complex<double>, Eigen::RowMajor>& matrix);
-  [[nodiscard]] Eigen::VectorXcd solve(const Eigen::VectorXcd& right_side) const;
-
- private:
-  struct Factors;
-
+  const NodeLayout& layout_;
   std::unique_ptr<Factors> factors_;
 };
 

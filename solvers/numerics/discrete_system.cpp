@@ -17,6 +17,7 @@ using problems::Op;
 
 constexpr Index points_per_run = 256;
 constexpr Index fewest_points_for_threads = 2000;
+constexpr int most_repeated_tables = 200;
 
 /// The weights of one site's first point; those of the next points follow.
 const double* table_at(const Block& block, const Basis& basis, const double* tables, Index site) {
@@ -62,6 +63,7 @@ void DiscreteSystem::compile(Compiled& part, int space_dimension) {
   for (const auto& [jet, basis] : block.trials) {
     inputs.push_back(jet);
     part.trials.push_back(operator_for(basis, jet.derivative()));
+    has_dense_basis_ = has_dense_basis_ || block.bases[basis].dense;
   }
   std::vector<Expr> coefficients;
   std::vector<Expr> partials;
@@ -81,8 +83,9 @@ void DiscreteSystem::compile(Compiled& part, int space_dimension) {
 
   std::vector<Expr> all = coefficients;
   all.insert(all.end(), partials.begin(), partials.end());
-  switches_ = switches_ ||
-              std::ranges::any_of(find_all(partials, Op::less), [](const Expr& test) { return test.has(Op::jet); });
+  part.uses_time = std::ranges::any_of(coefficients, [&](const Expr& e) { return depends_on(e, time); });
+  part.repeats_its_jacobians = block.points_per_site > 1 && std::ranges::all_of(partials, &Expr::is_constant) &&
+                               std::ranges::max(block.bases[0].table_of_site) < most_repeated_tables;
   const std::vector<Expr> fixed =
       fixed_parts(all, [&](const Expr& leaf) { return leaf.op() == Op::jet || leaf == time; });
   std::vector<Expr> columns = problems::axes_up_to(space_dimension);
@@ -103,6 +106,12 @@ void DiscreteSystem::for_each_run(const Compiled& part, const problems::Program&
   const Index sites = block.weights.size() / per_site;
   const Index sites_per_run = std::max<Index>(1, points_per_run / per_site);
   const Index jets = std::ssize(part.trials);
+  std::vector<Vector> dense_jets;
+  for (const auto& trial : part.trials) {
+    const auto& dense = block.bases[trial.basis].dense;
+    dense_jets.push_back(dense && state.rates[trial.time_order].size() > 0 ? dense(state.rates[trial.time_order])
+                                                                           : Vector());
+  }
 #pragma omp parallel if (block.weights.size() >= fewest_points_for_threads)
   {
     Matrix inputs(std::min(sites, sites_per_run) * per_site, jets + 1 + part.fixed.cols());
@@ -115,6 +124,14 @@ void DiscreteSystem::for_each_run(const Compiled& part, const problems::Program&
       for (Index jet = 0; jet < jets; ++jet) {
         const auto& trial = part.trials[jet];
         const Basis& basis = block.bases[trial.basis];
+        if (state.rates[trial.time_order].size() == 0) {
+          inputs.col(jet).setZero();
+          continue;
+        }
+        if (basis.dense) {
+          inputs.col(jet).head(count * per_site) = dense_jets[jet].segment(first * per_site, count * per_site);
+          continue;
+        }
         const double* values = state.rates[trial.time_order].data();
         local.resize(basis.width);
         for (Index site = 0; site < count; ++site) {
@@ -147,12 +164,50 @@ const Vector& DiscreteSystem::moving_loads(const State& state) {
   return moving_at_->second;
 }
 
+void DiscreteSystem::assemble_for_many_residuals() {
+  const auto all = [](const Compiled& /*part*/) { return true; };
+  fixed_loads_ = residual_of_parts({}, [](const Compiled& part) { return !part.uses_time; });
+  const Vector loads = residual_of_parts({}, all);
+  pattern_ = zero_jacobian();
+  for (int order = 0; order < 3; ++order) {
+    const auto has_order = [&](const Compiled& part) {
+      return std::ranges::count(part.trials, order, &Compiled::Operator::time_order) > 0;
+    };
+    if (std::ranges::none_of(parts_, has_order)) continue;
+    std::array<double, 3> weights{};
+    weights.at(order) = 1;
+    // So large that the loads leave no rounding in the sums.
+    constexpr double large = 0x1p200;
+    State constant;
+    constant.rates.at(order) = Vector::Constant(size_, large);
+    assembled_.push_back({order, weighted_jacobian({}, weights), (residual_of_parts(constant, all) - loads) / large});
+  }
+}
+
 Vector DiscreteSystem::residual(const State& state) {
+  Vector sum = assembled_.empty() ? residual_of_parts(state, [](const Compiled& /*part*/) { return true; })
+                                  : fixed_loads_ + residual_of_parts({state.time}, &Compiled::uses_time);
+  if (!moving_.empty()) sum += moving_loads(state);
+  for (const Assembled& part : assembled_) {
+    const Vector& values = state.rates[part.time_order];
+#pragma omp parallel for schedule(static) if (size_ >= fewest_points_for_threads)
+    for (int row = 0; row < size_; ++row) {
+      double product = part.row_sums[row] * values[row];
+      for (SparseMatrix::InnerIterator entry(part.matrix, row); entry; ++entry)
+        product += entry.value() * (values[entry.col()] - values[row]);
+      sum[row] += product;
+    }
+  }
+  for (const Compiled& part : parts_) evaluations_ += part.block.weights.size();
+  return sum;
+}
+
+Vector DiscreteSystem::residual_of_parts(const State& state,
+                                         const std::function<bool(const Compiled&)>& is_wanted) const {
   Matrix sums = Matrix::Zero(size_, omp_get_max_threads());
-  if (!moving_.empty()) sums.col(0) = moving_loads(state);
   for (const Compiled& part : parts_) {
+    if (!is_wanted(part)) continue;
     const Block& block = part.block;
-    evaluations_ += block.weights.size();
     for_each_run(part, part.coefficients, state, [&](Index first, Index count, const Matrix& outputs, int thread) {
       for (Index test = 0; test < outputs.cols(); ++test) {
         const Basis& basis = block.bases[part.tests[test].basis];
@@ -186,47 +241,86 @@ SparseMatrix DiscreteSystem::zero_jacobian() const {
   return pattern;
 }
 
+/// One thread's work on the rows of one basis and the columns of another.
+class DiscreteSystem::JacobianAssembler {
+ public:
+  using Couplings = decltype(Compiled::couplings)::value_type;
+
+  JacobianAssembler(const Compiled& part, const Couplings& couplings, const std::array<double, 3>& by_time_order)
+      : part_(part),
+        by_trial_(couplings.second),
+        by_time_order_(by_time_order),
+        rows_(part.block.bases[couplings.first.first]),
+        columns_(part.block.bases[couplings.first.second]),
+        locals_(part.repeats_its_jacobians ? most_repeated_tables : 1),
+        tested_(Matrix::Zero(rows_.width, part.block.points_per_site)),
+        sorted_(columns_.width) {}
+
+  /// Adds a site's entries to `values`, which are laid out as those of `pattern`. Its partials start at `first_point`.
+  void add(Index site, const Matrix& partials, Index first_point, const SparseMatrix& pattern, double* values) {
+    Matrix& local = locals_[part_.repeats_its_jacobians ? rows_.table_of_site[site] : 0];
+    if (local.size() == 0 || !part_.repeats_its_jacobians) integrate(site, partials, first_point, local);
+    for (int j = 0; j < columns_.width; ++j) sorted_[j] = {columns_.dofs[site * columns_.width + j], j};
+    std::ranges::sort(sorted_);
+    const int* const indices = pattern.innerIndexPtr();
+    for (int i = 0; i < rows_.width; ++i) {
+      const int row = rows_.dofs[site * rows_.width + i];
+      if (row < 0) continue;
+      const int* entry = std::lower_bound(indices + pattern.outerIndexPtr()[row],
+                                          indices + pattern.outerIndexPtr()[row + 1], sorted_[0].first);
+      for (const auto& [column, j] : sorted_) {
+        while (*entry != column) ++entry;
+        values[entry - indices] += local(j, i);
+      }
+    }
+  }
+
+ private:
+  /// Plain loops, since a stencil's products are so small that Eigen's set-up would outweigh them.
+  void integrate(Index site, const Matrix& partials, Index first_point, Matrix& local) {
+    local.setZero(columns_.width, rows_.width);
+    for (const auto& [trial, with_tests] : by_trial_) {
+      const double weight = by_time_order_[part_.trials[trial].time_order];
+      if (weight == 0) continue;
+      for (const auto& [test, column] : with_tests) {
+        const double* tests = table_at(part_.block, rows_, part_.tests[test].tables, site);
+        for (Index point = 0; point < tested_.cols(); ++point) {
+          const double slope = weight * partials(first_point + point, column);
+          for (Index i = 0; i < rows_.width; ++i) tested_(i, point) += slope * tests[point * rows_.width + i];
+        }
+      }
+      add_products(tested_, table_at(part_.block, columns_, part_.trials[trial].tables, site), local);
+    }
+  }
+
+  const Compiled& part_;
+  const Couplings::second_type& by_trial_;
+  const std::array<double, 3>& by_time_order_;
+  const Basis& rows_;
+  const Basis& columns_;
+  /// By table, where they repeat.
+  std::vector<Matrix> locals_;
+  Matrix tested_;
+  /// A site's columns, each with its place in the basis.
+  std::vector<std::pair<int, int>> sorted_;
+};
+
 SparseMatrix DiscreteSystem::weighted_jacobian(const State& state, const std::array<double, 3>& by_time_order) const {
   SparseMatrix jacobian = zero_jacobian();
-  const int* const starts = jacobian.outerIndexPtr();
-  const int* const indices = jacobian.innerIndexPtr();
+  const State at = linear_ ? State{state.time} : state;
   // The first thread adds to the matrix itself, and each other one to values of its own.
   std::vector<Vector> shares(omp_get_max_threads());
   for (const Compiled& part : parts_) {
-    const Block& block = part.block;
-    const Index per_site = block.points_per_site;
-    for_each_run(part, part.partials, state, [&](Index first, Index count, const Matrix& outputs, int thread) {
+    std::vector<std::vector<JacobianAssembler>> assemblers(shares.size());
+    for_each_run(part, part.partials, at, [&](Index first, Index count, const Matrix& partials, int thread) {
       if (thread > 0 && shares[thread].size() == 0) shares[thread].setZero(jacobian.nonZeros());
+      if (assemblers[thread].empty()) {
+        for (const auto& couplings : part.couplings) assemblers[thread].emplace_back(part, couplings, by_time_order);
+      }
       double* const values = thread == 0 ? jacobian.valuePtr() : shares[thread].data();
-      for (const auto& [pair, couplings] : part.couplings) {
-        const Basis& rows = block.bases[pair.first];
-        const Basis& columns = block.bases[pair.second];
-        // Plain loops, since a stencil's products are so small that Eigen's set-up would outweigh them.
-        Matrix local = Matrix::Zero(columns.width, rows.width);
-        Matrix tested = Matrix::Zero(rows.width, per_site);
-        for (Index site = first; site < first + count; ++site) {
-          for (const auto& [trial, with_tests] : couplings) {
-            const double* trials = table_at(block, columns, part.trials[trial].tables, site);
-            for (const auto& [test, column] : with_tests) {
-              const double* tests = table_at(block, rows, part.tests[test].tables, site);
-              for (Index point = 0; point < per_site; ++point) {
-                const double slope =
-                    by_time_order[part.trials[trial].time_order] * outputs((site - first) * per_site + point, column);
-                for (Index i = 0; i < rows.width; ++i) tested(i, point) += slope * tests[point * rows.width + i];
-              }
-            }
-            add_products(tested, trials, local);
-          }
-          for (Index i = 0; i < rows.width; ++i) {
-            const int row = rows.dofs[site * rows.width + i];
-            for (Index j = 0; j < columns.width; ++j) {
-              const double value = std::exchange(local(j, i), 0);
-              if (row < 0 || value == 0) continue;
-              const int column = columns.dofs[site * columns.width + j];
-              values[std::lower_bound(indices + starts[row], indices + starts[row + 1], column) - indices] += value;
-            }
-          }
-        }
+      for (JacobianAssembler& assembler : assemblers[thread]) {
+        for (Index site = 0; site < count; ++site)
+          assembler.add(first + site, partials, site * part.block.points_per_site, jacobian, values);
       }
     });
   }

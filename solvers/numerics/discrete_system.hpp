@@ -15,7 +15,7 @@ struct State {
   std::array<Vector, 3> rates{};
 };
 
-/// F(t, U, U', U'') = 0, as the sum of its blocks, with its exact Jacobian.
+/// F(t, U, U', U'') = 0, as the sum of its blocks, with its Jacobian.
 class DiscreteSystem {
  public:
   DiscreteSystem(int size, int space_dimension, std::vector<Block> blocks);
@@ -24,10 +24,13 @@ class DiscreteSystem {
   [[nodiscard]] bool is_linear() const { return linear_; }
   /// Whether the Jacobian is the same in every state.
   [[nodiscard]] bool has_fixed_jacobian() const { return linear_ && !jacobian_uses_time_; }
-  /// Whether the Jacobian jumps with the unknowns, as that of an obstacle problem does.
-  [[nodiscard]] bool switches() const { return switches_; }
+  /// Whether it is only approximate, since a basis is dense.
+  [[nodiscard]] bool approximates_jacobian() const { return has_dense_basis_; }
   /// Residuals computed so far, one for each point.
   [[nodiscard]] long evaluations() const { return evaluations_; }
+
+  /// For one unknown with a fixed Jacobian: from now on, residuals come from matrices, at a fraction of the cost.
+  void assemble_for_many_residuals();
 
   [[nodiscard]] Vector residual(const State& state);
   /// dF/dU + rate * dF/dU' + rate² * dF/dU''. Its pattern never changes.
@@ -61,9 +64,25 @@ class DiscreteSystem {
     Matrix fixed{};
     problems::Program coefficients{};
     problems::Program partials{};
+    bool uses_time = false;
+    /// Whether the sites are elements that share a few tables, and all with one table have the same Jacobian.
+    bool repeats_its_jacobians = false;
   };
 
+  /// The derivative of F by one of U, U' and U''.
+  struct Assembled {
+    int time_order;
+    SparseMatrix matrix;
+    /// From the blocks, which give them without the rounding of the entries.
+    Vector row_sums;
+  };
+
+  class JacobianAssembler;
+
   [[nodiscard]] SparseMatrix zero_jacobian() const;
+  /// Of the parts for which `is_wanted` holds. An empty vector in the state stands for zeros.
+  [[nodiscard]] Vector residual_of_parts(const State& state,
+                                         const std::function<bool(const Compiled&)>& is_wanted) const;
   void compile(Compiled& part, int space_dimension);
   /// Calls `use(first_site, sites, outputs, thread)` for runs of sites, with the weighted outputs of `program` there.
   template <class Use>
@@ -77,11 +96,14 @@ class DiscreteSystem {
   std::vector<Compiled> parts_;
   std::vector<std::function<Block(double)>> moving_;
   std::optional<std::pair<double, Vector>> moving_at_;
+  /// With these, and F for no time and no unknown, only the parts that use the time are evaluated.
+  std::vector<Assembled> assembled_;
+  Vector fixed_loads_;
   /// Kept where the Jacobian is needed again.
   mutable SparseMatrix pattern_;
   bool linear_ = true;
   bool jacobian_uses_time_ = false;
-  bool switches_ = false;
+  bool has_dense_basis_ = false;
   long evaluations_ = 0;
 };
 

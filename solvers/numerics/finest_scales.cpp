@@ -131,8 +131,11 @@ NodesNeeded nodes_needed(const Problem& problem, const Grading& grading) {
   for (const problems::Extended& feature : features.extended) {
     for (const Box& box : feature.crossed) {
       const bool is_followed = grading.follows_features && is_compact(box, whole);
-      for (int axis = 0; axis < domain.dimension(); ++axis)
-        require(axis, is_followed ? box.widths()[axis] : even_pieces[axis], feature.thickness[axis]);
+      for (int axis = 0; axis < domain.dimension(); ++axis) {
+        const auto in_layers = grading.follows_features ? piece_for_layers(feature, axis, domain) : std::nullopt;
+        require(axis, in_layers.value_or(is_followed ? box.widths()[axis] : even_pieces[axis]),
+                feature.thickness[axis]);
+      }
     }
   }
   for (const Box& cell : features.cells) {

@@ -5,6 +5,7 @@
 
 #include "problems/analysis.hpp"
 #include "problems/geometry/region.hpp"
+#include "solvers/numerics/dense.hpp"
 
 namespace pdetrial::numerics {
 
@@ -58,6 +59,39 @@ void Grid::weights_at(const Vector& point, int unknown, const std::vector<Deriva
       before *= std::ssize(along);
     }
   }
+}
+
+std::optional<Vector> Grid::values_at_once(const Matrix& points, const Eigen::Ref<const Vector>& dofs, int unknown,
+                                           const Derivative& derivative) const {
+  constexpr Index chunk = 64;
+  if (dimension() < 2) return std::nullopt;
+  for (const auto& line : lines_) {
+    Stencil stencil;
+    line->interpolate(line->positions()[0], 0, stencil);
+    if (stencil.first != 0 || std::ssize(stencil.weights) != line->nodes()) return std::nullopt;
+  }
+  const int last = dimension() - 1;
+  const auto values = Matrix::Map(dofs.data() + first_dof(unknown), stride(last), line(last).nodes());
+  Vector result(points.rows());
+#pragma omp parallel for schedule(static) if (points.rows() > 4 * chunk)
+  for (Index first = 0; first < points.rows(); first += chunk) {
+    const Index count = std::min(chunk, points.rows() - first);
+    Stencil stencil;
+    const auto weights = [&](Index point, int axis) {
+      line(axis).interpolate(points(first + point, axis), problems::count_along(derivative, axis), stencil);
+      return Vector::Map(stencil.weights.data(), line(axis).nodes());
+    };
+    Matrix along_last(count, values.cols());
+    for (Index point = 0; point < count; ++point) along_last.row(point) = weights(point, last);
+    Matrix slices = Matrix::Zero(values.rows(), count);
+    add_times_transposed(values, along_last, slices);
+    for (Index point = 0; point < count; ++point) {
+      Vector slice = slices.col(point);
+      if (last == 2) slice = Vector(slice.reshaped(stride(1), line(1).nodes()) * weights(point, 1));
+      result[first + point] = slice.dot(weights(point, 0));
+    }
+  }
+  return result;
 }
 
 problems::Rule Grid::rule_along(int axis) const {

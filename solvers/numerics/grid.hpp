@@ -37,6 +37,8 @@ class Line {
   [[nodiscard]] virtual bool is_interface(int /*place*/) const { return false; }
   /// A derivative at a place, to at least this order of accuracy.
   [[nodiscard]] virtual Stencil stencil(int place, int order, int accuracy, Trace trace) const = 0;
+  /// Where the stencils only approximate a derivative, the matrix that gives it at all nodes.
+  [[nodiscard]] virtual const Matrix* dense_derivative(int /*order*/) const { return nullptr; }
   /// A derivative anywhere. Its nodes do not depend on the order.
   virtual void interpolate(double at, int order, Stencil& result) const = 0;
   [[nodiscard]] virtual solvers::Json save() const = 0;
@@ -66,9 +68,15 @@ class Grid final : public Space {
   [[nodiscard]] int max_order() const override { return max_order_; }
   void weights_at(const Vector& point, int unknown, const std::vector<Derivative>& derivatives,
                   LocalWeights& result) const override;
+  /// By matrix products, where every line interpolates from all of its nodes.
+  [[nodiscard]] std::optional<Vector> values_at_once(const Matrix& points, const Eigen::Ref<const Vector>& dofs,
+                                                     int unknown, const Derivative& derivative) const override;
   [[nodiscard]] problems::Rule rule() const override;
   /// The factor of that rule along an axis.
   [[nodiscard]] problems::Rule rule_along(int axis) const;
+  [[nodiscard]] std::shared_ptr<const Space> of_first_unknowns(int count) const override {
+    return std::make_shared<Grid>(lines_, count, max_order_);
+  }
   [[nodiscard]] solvers::Json save() const override;
 
  private:

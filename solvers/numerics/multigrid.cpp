@@ -24,6 +24,7 @@ Eigen::ArrayXd coarse_cells(const SparseMatrix& matrix, const NodeLayout& layout
     for (Index axis = 0; axis < at.cols() && !layout.holds_condition[row]; ++axis) {
       double nearest = HUGE_VAL;
       for (Entry entry(matrix, row); entry; ++entry) {
+        if (layout.unknowns[entry.col()] != layout.unknowns[row]) continue;
         const Eigen::ArrayXd step = (at.row(entry.col()) - at.row(row)).array().abs().transpose() / extent;
         if (step.maxCoeff() > 0.5) continue;  // across a periodic side
         coupling[axis] -= entry.value() / matrix.coeff(row, row) * step[axis] * step[axis];
@@ -41,22 +42,24 @@ Eigen::ArrayXd coarse_cells(const SparseMatrix& matrix, const NodeLayout& layout
   return (coupling >= 0.3 * coupling.maxCoeff()).select((cells / 2).ceil(), cells);
 }
 
-/// A Cartesian grid over some nodes.
+/// A Cartesian grid over some nodes, once for each unknown.
 class Overlay {
  public:
   Overlay(const SparseMatrix& matrix, const NodeLayout& layout)
       : at_(layout.positions),
+        unknowns_(layout.unknowns),
         lower_(at_.colwise().minCoeff()),
         extent_(at_.colwise().maxCoeff().transpose().array() - lower_),
         cells_(coarse_cells(matrix, layout, extent_)) {}
 
   using Corners = std::array<std::pair<int, double>, 8>;
 
-  [[nodiscard]] int size() const { return static_cast<int>((cells_ + 1).prod()); }
+  [[nodiscard]] int size() const { return (unknowns_.back() + 1) * per_unknown_; }
+  [[nodiscard]] int unknown(int node) const { return node / per_unknown_; }
 
   /// The grid nodes around a node, rising, with their multilinear weights.
   [[nodiscard]] Corners corners(Index row) const {
-    Corners result{{{0, 1.0}}};
+    Corners result{{{unknowns_[row] * per_unknown_, 1.0}}};
     for (int axis = 0, count = 1, stride = 1; axis < at_.cols();
          count *= 2, stride *= static_cast<int>(cells_[axis++]) + 1) {
       const double place = (at_(row, axis) - lower_[axis]) / extent_[axis] * cells_[axis];
@@ -77,9 +80,11 @@ class Overlay {
 
  private:
   const Matrix& at_;
+  const std::vector<int>& unknowns_;
   Eigen::ArrayXd lower_;
   Eigen::ArrayXd extent_;
   Eigen::ArrayXd cells_;
+  int per_unknown_ = static_cast<int>((cells_ + 1).prod());
 };
 
 /// Interpolation from the next level, whose layout it makes. A grid node is kept if it is the nearest to some node, and
@@ -93,12 +98,12 @@ SparseMatrix interpolation(const SparseMatrix& matrix, const NodeLayout& layout,
     nearest[node] = std::max(nearest[node], {weight, row});
   }
   std::vector<int> number(grid.size(), -1);
-  coarse = {
-      Matrix(std::ranges::count_if(nearest, [](const auto& vote) { return vote.first > 0; }), layout.positions.cols()),
-      {}};
+  const Index kept = std::ranges::count_if(nearest, [](const auto& vote) { return vote.first > 0; });
+  coarse = {.positions = Matrix(kept, layout.positions.cols())};
   for (int node = 0; node < grid.size(); ++node) {
     if (nearest[node].first == 0) continue;
     number[node] = static_cast<int>(coarse.holds_condition.size());
+    coarse.unknowns.push_back(grid.unknown(node));
     coarse.holds_condition.push_back(is_fixed(nearest[node].second));
     for (int axis = 0; axis < coarse.positions.cols(); ++axis)
       coarse.positions(number[node], axis) = grid.position(node, axis);
@@ -167,24 +172,39 @@ void for_each_product(const SparseMatrix& matrix, const Vector& x, const Use& us
   }
 }
 
-/// Replaces a residual by the correction of one Gauss-Seidel sweep. Each thread sweeps its own rows.
-void sweep(const SparseMatrix& matrix, const Vector& inverse_diagonal, bool forward, Vector& values) {
+/// One Gauss-Seidel sweep: forwards from zero, or backwards from `start`. The threads take one unknown at a time, and
+/// each sweeps its own share of that. `ends` has the row after each unknown's last.
+void sweep(const SparseMatrix& matrix, const Vector& inverse_diagonal, const std::vector<Index>& ends,
+           const Vector& right_side, const Vector* start, Vector& values) {
+  const int* const starts = matrix.outerIndexPtr();
+  const int* const columns = matrix.innerIndexPtr();
+  const double* const entries = matrix.valuePtr();
 #pragma omp parallel if (matrix.rows() > 10'000)
-  {
-    const Index first = matrix.rows() * omp_get_thread_num() / omp_get_num_threads();
-    const Index end = matrix.rows() * (omp_get_thread_num() + 1) / omp_get_num_threads();
-    const auto relax = [&]<class Walk>(Index row, Walk entry, const auto& is_done, const auto& advance) {
-      double sum = values[row];
-      for (; entry.col() != row; advance(entry)) sum -= is_done(entry.col()) ? entry.value() * values[entry.col()] : 0;
+  for (std::size_t turn = 0; turn < ends.size(); ++turn) {
+    const std::size_t unknown = start == nullptr ? turn : ends.size() - 1 - turn;
+    const Index begin = unknown == 0 ? 0 : ends[unknown - 1];
+    const Index end = ends[unknown];
+    const Index own_begin = begin + (end - begin) * omp_get_thread_num() / omp_get_num_threads();
+    const Index own_end = begin + (end - begin) * (omp_get_thread_num() + 1) / omp_get_num_threads();
+    for (Index row = own_begin; start == nullptr && row < own_end; ++row) {
+      double sum = right_side[row];
+      for (int k = starts[row]; columns[k] != row; ++k)
+        sum -= columns[k] >= own_begin || columns[k] < begin ? entries[k] * values[columns[k]] : 0;
       values[row] = sum * inverse_diagonal[row];
-    };
-    for (Index row = first; forward && row < end; ++row)
-      relax(row, Entry(matrix, row), [&](Index column) { return column >= first; }, [](auto& entry) { ++entry; });
-    for (Index row = end - 1; !forward && row >= first; --row) {
-      relax(
-          row, SparseMatrix::ReverseInnerIterator(matrix, row), [&](Index column) { return column < end; },
-          [](auto& entry) { --entry; });
     }
+    for (Index row = own_end - 1; start != nullptr && row >= own_begin; --row) {
+      const bool reaches_others = (own_begin > begin && columns[starts[row]] < own_begin) ||
+                                  (own_end < end && columns[starts[row + 1] - 1] >= own_end);
+      double sum = right_side[row];
+      for (int k = starts[row]; k < starts[row + 1]; ++k) {
+        const int column = columns[k];
+        const bool is_anothers =
+            reaches_others && column >= begin && column < end && (column < own_begin || column >= own_end);
+        sum -= entries[k] * (is_anothers ? (*start)[column] : values[column]);
+      }
+      values[row] += sum * inverse_diagonal[row];
+    }
+#pragma omp barrier
   }
 }
 
@@ -194,11 +214,13 @@ bool Multigrid::build(const SparseMatrix& matrix, const NodeLayout& layout) {
   finest_ = &matrix;
   levels_.clear();
   levels_.emplace_back();
-  NodeLayout coarse;
+  NodeLayout& coarse = coarsest_layout_;
   for (const NodeLayout* fine = &layout; matrix_of(levels_.size() - 1).rows() > most_direct_unknowns; fine = &coarse) {
     const SparseMatrix& current = matrix_of(levels_.size() - 1);
     Level& level = levels_.back();
     level.inverse_diagonal = current.diagonal().cwiseInverse();
+    for (int unknown = 0; unknown <= fine->unknowns.back(); ++unknown)
+      level.ends.push_back(std::ranges::upper_bound(fine->unknowns, unknown) - fine->unknowns.begin());
     NodeLayout next;
     SparseMatrix plain = interpolation(current, *fine, next);
     if (!level.inverse_diagonal.allFinite() || 4 * plain.cols() > 3 * plain.rows()) return false;
@@ -217,7 +239,7 @@ bool Multigrid::build(const SparseMatrix& matrix, const NodeLayout& layout) {
     levels_.emplace_back().matrix = galerkin(level.restriction, current, level.prolongation);
     coarse = std::move(next);
   }
-  return coarsest_.emplace().factorise(matrix_of(levels_.size() - 1));
+  return coarsest_.emplace(coarse).factorise(matrix_of(levels_.size() - 1));
 }
 
 void Multigrid::cycle(std::size_t level, const Vector& right_side, Vector& solution) const {
@@ -227,20 +249,17 @@ void Multigrid::cycle(std::size_t level, const Vector& right_side, Vector& solut
   }
   const Level& here = levels_[level];
   const SparseMatrix& matrix = matrix_of(level);
-  const auto find_residual = [&] {
-    for_each_product(matrix, solution, [&](Index row, double sum) { here.residual[row] = right_side[row] - sum; });
-  };
-  solution = right_side;
-  sweep(matrix, here.inverse_diagonal, true, solution);
+  solution.resize(matrix.rows());
+  sweep(matrix, here.inverse_diagonal, here.ends, right_side, nullptr, solution);
   here.residual.resize(matrix.rows());
   here.coarse_residual.resize(here.restriction.rows());
-  find_residual();
+  for_each_product(matrix, solution, [&](Index row, double sum) { here.residual[row] = right_side[row] - sum; });
   for_each_product(here.restriction, here.residual, [&](Index row, double sum) { here.coarse_residual[row] = sum; });
   cycle(level + 1, here.coarse_residual, here.coarse_correction);
-  for_each_product(here.prolongation, here.coarse_correction, [&](Index row, double sum) { solution[row] += sum; });
-  find_residual();
-  sweep(matrix, here.inverse_diagonal, false, here.residual);
-  solution += here.residual;
+  Vector& corrected = here.residual;
+  for_each_product(here.prolongation, here.coarse_correction,
+                   [&](Index row, double sum) { corrected[row] = solution[row] += sum; });
+  sweep(matrix, here.inverse_diagonal, here.ends, right_side, &corrected, solution);
 }
 
 std::optional<Vector> Multigrid::solve(const Vector& right_side) const {

@@ -7,16 +7,11 @@
 
 namespace pdetrial::numerics {
 
-/// Where the degrees of freedom of one unknown lie, and which of their rows hold conditions.
-struct NodeLayout {
-  Matrix positions;
-  std::vector<bool> holds_condition;
-};
-
-/// BiCGSTAB with a multigrid V-cycle, for one second-order equation on any nearly uniform set of nodes.
+/// BiCGSTAB with a multigrid V-cycle, for second-order equations on any nearly uniform set of nodes.
 ///
 /// Coarse levels are Cartesian grids laid over the nodes, with multilinear interpolation and Galerkin matrices, so it
-/// serves stencils and elements alike. An axis along which the equation couples weakly is not coarsened.
+/// serves stencils and elements alike. Such interpolation holds the rigid motions of a solid too. An axis along which
+/// the equation couples weakly is not coarsened.
 class Multigrid {
  public:
   /// The factor by which one solve cuts the residual.
@@ -34,6 +29,8 @@ class Multigrid {
     SparseMatrix prolongation;
     SparseMatrix restriction;
     Vector inverse_diagonal;
+    /// Of each unknown's rows.
+    std::vector<Index> ends;
     mutable Vector residual;
     mutable Vector coarse_residual;
     mutable Vector coarse_correction;
@@ -46,6 +43,7 @@ class Multigrid {
 
   const SparseMatrix* finest_ = nullptr;
   std::deque<Level> levels_;
+  NodeLayout coarsest_layout_;
   std::optional<DirectSolver> coarsest_;
 };
 

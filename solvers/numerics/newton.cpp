@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "solvers/method.hpp"
+#include "solvers/numerics/krylov.hpp"
 #include "solvers/numerics/step_control.hpp"
 
 namespace pdetrial::numerics {
@@ -21,21 +22,28 @@ constexpr double good_contraction = 0.1;
 constexpr double largest_noise = 1e-6;
 /// Within this factor of the tolerance, new factors would gain nothing.
 constexpr double near_tolerance = 1e3;
+constexpr double most_growth = 10;
 constexpr double iterative_tolerance = 1e-10;
 /// An iterate smaller than this share of its scale is measured as if it were this large.
 constexpr double least_size = 1e-3;
 
 }  // namespace
 
-Newton::Newton(DiscreteSystem& system, SparseSolver& solver, Vector scale, const solvers::Monitor& monitor)
-    : system_(system), monitor_(monitor), scale_(std::move(scale)), solver_(solver) {}
+Newton::Newton(DiscreteSystem& system, SparseSolver& solver, Vector scale, bool switches,
+               const solvers::Monitor& monitor)
+    : system_(system), monitor_(monitor), scale_(std::move(scale)), switches_(switches), solver_(solver) {}
 
 double Newton::size_of(const Vector& values) const {
   return values.head(scale_.size()).cwiseQuotient(scale_).norm() / std::sqrt(scale_.size());
 }
 
 Vector Newton::correction_at(const Iteration& iteration, const Vector& values) {
-  return solver_.solve(iteration.target - system_.residual(iteration.state_of(values)));
+  const Corrector by_factors = [&](const Vector& at) {
+    return solver_.solve(iteration.target - system_.residual(iteration.state_of(at)));
+  };
+  if (!system_.approximates_jacobian()) return by_factors(values);
+  require_time(monitor_);
+  return true_correction(by_factors, values, solver_.scale(), system_.is_linear());
 }
 
 Newton::Trial Newton::try_step(const Iteration& iteration, double damping) {
@@ -61,6 +69,7 @@ bool Newton::is_last_correction(const Iteration& iteration) {
   const double size = size_of(iteration.correction);
   last_correction_ = size / std::max(size_of(iteration.values + iteration.correction), least_size);
   if (factors_ == Factors::decisive) return std::isfinite(size);
+  const bool is_iterative = solver_.is_iterative() || system_.approximates_jacobian();
   if (system_.is_linear() && solver_.is_iterative() && iteration.step > 0) {
     // The next correction would be as much smaller again, so no cycles are spent on it.
     const double predicted = last_correction_ * last_correction_ / before;
@@ -70,7 +79,7 @@ bool Newton::is_last_correction(const Iteration& iteration) {
     }
   }
   if (!(last_correction_ <= iteration.tolerance)) return false;
-  if (system_.has_fixed_jacobian() && iteration.step == 1 && !solver_.is_iterative()) factors_ = Factors::decisive;
+  if (system_.has_fixed_jacobian() && iteration.step == 1 && !is_iterative) factors_ = Factors::decisive;
   return true;
 }
 
@@ -78,12 +87,20 @@ bool Newton::is_at_rounding(const Iteration& iteration) const {
   return last_correction_ <= (factors_ == Factors::stale ? near_tolerance * iteration.tolerance : largest_noise);
 }
 
+bool Newton::has_strayed(Iteration& iteration) const {
+  const double size = size_of(iteration.correction);
+  if (iteration.step == 0) iteration.first_size = size;
+  return !switches_ && factors_ == Factors::current && size > most_growth * iteration.first_size && size > 1;
+}
+
 void Newton::accept(Trial trial, Iteration& iteration) {
   iteration.values += trial.damping * iteration.correction;
   iteration.correction = std::move(trial.next);
   if (system_.is_linear() && factors_ != Factors::stale) return;
   const bool is_slow = trial.contraction > good_contraction && last_correction_ > near_tolerance * iteration.tolerance;
-  factors_ = is_slow ? Factors::missing : Factors::stale;
+  const double steps_left = std::log(iteration.tolerance / last_correction_) / std::log(trial.contraction);
+  const bool is_cheaper_to_go_on = trial.contraction < 0.5 && steps_left < solver_.solves_for_new_factors();
+  factors_ = is_slow && !is_cheaper_to_go_on ? Factors::missing : Factors::stale;
 }
 
 Newton::Result Newton::solve(const StateOf& state_of, double rate, const Vector& target, Vector& values,
@@ -97,6 +114,7 @@ Newton::Result Newton::solve(const StateOf& state_of, double rate, const Vector&
       values = iteration.values + iteration.correction;
       return Result::converged;
     }
+    if (has_strayed(iteration)) break;
     Trial trial = try_step(iteration, 1);
     if (trial.contracts()) {
       accept(std::move(trial), iteration);
@@ -112,7 +130,7 @@ Newton::Result Newton::solve(const StateOf& state_of, double rate, const Vector&
       while (!trial.contracts() && trial.damping > least_damping) trial = try_step(iteration, trial.damping / 2);
       if (trial.contracts()) {
         accept(std::move(trial), iteration);
-      } else if (system_.switches() && iteration.full_steps++ < most_full_steps) {
+      } else if (switches_ && iteration.full_steps++ < most_full_steps) {
         // No short step contracts across a switch, but a full one finds the pieces that hold beyond it.
         iteration.values += iteration.correction;
         factors_ = Factors::missing;
@@ -143,10 +161,14 @@ void solve_steady(DiscreteSystem& system, Newton& newton, Vector& values) {
   // F(U) = (1 - reached) F(U0) turns the sources and the boundary data on gradually.
   const Vector start = system.is_linear() ? Vector::Zero(values.size()) : system.residual(state_of(values));
   double reached = 0;
+  Vector slope = Vector::Zero(values.size());
   for (double stride = 1; reached < 1;) {
     const double goal = std::min(1.0, reached + stride);
-    const auto result = newton.solve(state_of, 0, (1 - goal) * start, values, goal < 1 ? path_tolerance : tolerance);
+    Vector next = values + (goal - reached) * slope;
+    const auto result = newton.solve(state_of, 0, (1 - goal) * start, next, goal < 1 ? path_tolerance : tolerance);
     if (result == Newton::Result::converged) {
+      slope = (next - values) / (goal - reached);
+      values = std::move(next);
       reached = goal;
       stride *= 2;
     } else if (system.is_linear() || stride <= shortest_stride) {

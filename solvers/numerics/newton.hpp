@@ -18,8 +18,9 @@ class Newton {
   /// The state that a vector of degrees of freedom stands for. Its U' grows by `rate` for each unit of U.
   using StateOf = std::function<State(const Vector&)>;
 
-  /// `scale` is the typical size of each of the first degrees of freedom, which decide convergence.
-  Newton(DiscreteSystem& system, SparseSolver& solver, Vector scale, const solvers::Monitor& monitor);
+  /// `scale` is the typical size of each of the first degrees of freedom, which decide convergence. `switches` says
+  /// that the equations have pieces between which the unknowns choose, as those of an obstacle do.
+  Newton(DiscreteSystem& system, SparseSolver& solver, Vector scale, bool switches, const solvers::Monitor& monitor);
 
   /// Solves F(state_of(values)) = target from `values`, which it changes only if it converges. Factors are kept from
   /// call to call while `rate` stays the same. Throws RunError when the time is up, and Cancelled when asked to.
@@ -48,6 +49,7 @@ class Newton {
     /// The full step from `values`.
     Vector correction{};
     int step = 0;
+    double first_size = 0;
     /// Those that were taken though they did not contract.
     int full_steps = 0;
   };
@@ -71,12 +73,16 @@ class Newton {
   bool is_last_correction(const Iteration& iteration);
   /// Whether a correction of this size that fails to contract is only rounding.
   [[nodiscard]] bool is_at_rounding(const Iteration& iteration) const;
+  /// Whether the correction has outgrown both the first one and the unknowns' scale. Shorter strides then get there
+  /// sooner.
+  bool has_strayed(Iteration& iteration) const;
   /// Applies a trial that contracts, and decides whether the factors are worth keeping.
   void accept(Trial trial, Iteration& iteration);
 
   DiscreteSystem& system_;
   const solvers::Monitor& monitor_;
   Vector scale_;
+  bool switches_;
   SparseSolver& solver_;
   Factors factors_ = Factors::missing;
   double rate_ = 0;

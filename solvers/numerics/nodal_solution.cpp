@@ -69,6 +69,13 @@ Matrix NodalSolution::evaluate(const Matrix& points, const std::vector<Expr>& je
     for (Index j = 0; j < result.cols(); ++j) {
       if (jets[j].index() != unknown) continue;
       const auto [space, time] = split(jets[j].derivative(), dimension);
+      const auto at_once = times.empty() && points.rows() > 1
+                               ? space_->values_at_once(points, levels_.values.col(0), unknown, space)
+                               : std::nullopt;
+      if (at_once) {
+        result.col(j) = *at_once;
+        continue;
+      }
       columns.push_back(j);
       in_space.push_back(space);
       in_time.push_back(time);

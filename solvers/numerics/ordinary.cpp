@@ -37,9 +37,7 @@ solvers::Outcome solve_ordinary(const solvers::Task& task, solvers::Monitor& mon
   return refine_tolerance(search, [&](double step_tolerance, Resolution resolution) {
     resolution.grid = 2;
     resolution.control.tolerance = step_tolerance;
-    solvers::Outcome outcome = solve_at(resolution, task.problem, monitor);
-    outcome.resolution.erase(0, 2);
-    return outcome;
+    return solve_at(resolution, task.problem, monitor);
   });
 }
 

@@ -7,6 +7,7 @@
 #include "problems/analysis.hpp"
 #include "problems/symbolic/calculus.hpp"
 #include "solvers/numerics/interpolation.hpp"
+#include "solvers/numerics/krylov.hpp"
 #include "solvers/numerics/radau_stages.hpp"
 #include "solvers/numerics/structure.hpp"
 
@@ -36,7 +37,7 @@ int highest_time_order(const Problem& problem) {
 
 class Radau {
  public:
-  Radau(const Problem& problem, const Space& space, DiscreteSystem& system, const Vector& scale,
+  Radau(const Problem& problem, const Space& space, DiscreteSystem& system, const Dofs& dofs,
         const StepControl& control, State& state, solvers::Monitor& monitor)
       : span_(problem.domain.axes.back()),
         system_(system),
@@ -44,7 +45,7 @@ class Radau {
         state_(state),
         monitor_(monitor),
         stored_(space.size()),
-        solver_(scheme_, scale, highest_time_order(problem)),
+        solver_(scheme_, dofs, highest_time_order(problem)),
         levels_(control.most_values) {
     for (int k = 0; k < problem.unknown_count(); ++k)
       unknowns_.push_back(
@@ -149,6 +150,23 @@ class Radau {
     return worst;
   }
 
+  Matrix correction_by_factors(const Step& step) {
+    const Matrix rates = rate_changes(step);
+    Matrix residuals(system_.size(), stages);
+    for (int i = 0; i < stages; ++i) residuals.col(i) = system_.residual(stage(step, rates, i));
+    return solver_.correction(residuals);
+  }
+
+  Matrix correction_by_krylov(const Step& step) {
+    const Corrector by_factors = [&](const Vector& values) -> Vector {
+      const Matrix changes = values.reshaped(system_.size(), stages).colwise() - state_.rates[0];
+      return correction_by_factors({step.length, step.end, changes}).reshaped();
+    };
+    const Matrix values = step.changes.colwise() + state_.rates[0];
+    return true_correction(by_factors, values.reshaped(), solver_.scale().replicate(stages, 1), system_.is_linear())
+        .reshaped(system_.size(), stages);
+  }
+
   /// Newton's method with one Jacobian throughout.
   bool solve_stages(Step& step) {
     const bool is_fresh = std::exchange(needs_jacobian_, false);
@@ -156,16 +174,16 @@ class Radau {
     if (!solver_.factorise(step.length)) return false;
     double before = 0;
     for (int iteration = 0; iteration < most_newton_steps; ++iteration) {
-      const Matrix rates = rate_changes(step);
-      Matrix residuals(system_.size(), stages);
-      for (int i = 0; i < stages; ++i) residuals.col(i) = system_.residual(stage(step, rates, i));
-      const Matrix correction = solver_.correction(residuals);
+      const Matrix correction =
+          system_.approximates_jacobian() ? correction_by_krylov(step) : correction_by_factors(step);
       step.changes += correction;
       ++newton_steps_;
       const double size = size_of(correction, step);
       if (!std::isfinite(size)) return false;
       // With the exact Jacobian only rounding is left, which is a small share of the correction.
-      if (size <= newton_share || (system_.has_fixed_jacobian() && size < 1e5)) return true;
+      if (size <= newton_share ||
+          (system_.has_fixed_jacobian() && size < (system_.approximates_jacobian() ? 1e3 : 1e5)))
+        return true;
       if (iteration > 0) {
         const double contraction = size / before;
         needs_jacobian_ = contraction > good_contraction && !system_.has_fixed_jacobian();
@@ -248,9 +266,9 @@ class Radau {
 
 }  // namespace
 
-Evolution evolve(const Problem& problem, const Space& space, DiscreteSystem& system, const Vector& scale,
+Evolution evolve(const Problem& problem, const Space& space, DiscreteSystem& system, const Dofs& dofs,
                  const StepControl& control, State& state, solvers::Monitor& monitor) {
-  return Radau(problem, space, system, scale, control, state, monitor).run(stops_of(problem));
+  return Radau(problem, space, system, dofs, control, state, monitor).run(stops_of(problem));
 }
 
 }  // namespace pdetrial::numerics

@@ -38,8 +38,8 @@ std::vector<double> radau_nodes(int stages) {
 
 /// The sum of the parts, each times its power of the rate.
 template <class Scalar>
-Eigen::SparseMatrix<Scalar, Eigen::RowMajor> at_rate(const std::vector<SparseMatrix>& parts, Scalar rate) {
-  Eigen::SparseMatrix<Scalar, Eigen::RowMajor> sum = parts.back().cast<Scalar>();
+SparseRows<Scalar> at_rate(const std::vector<SparseMatrix>& parts, Scalar rate) {
+  SparseRows<Scalar> sum = parts.back().cast<Scalar>();
   for (auto part = parts.rbegin() + 1; part != parts.rend(); ++part)
     sum.coeffs() = sum.coeffs() * rate + part->coeffs();
   return sum;
@@ -73,12 +73,10 @@ Vector RadauScheme::weights_at(double place, int order) const {
   return weights.tail(stages());
 }
 
-StageSolver::StageSolver(const RadauScheme& scheme, Vector scale, int time_order)
-    : scheme_(scheme),
-      scale_(std::move(scale)),
-      parts_(time_order + 1),
-      real_(scale_, std::nullopt),
-      complex_(scheme.stages() / 2) {}
+StageSolver::StageSolver(const RadauScheme& scheme, const Dofs& dofs, int time_order)
+    : scheme_(scheme), parts_(time_order + 1), real_(dofs) {
+  for (int pair = 0; pair < scheme.stages() / 2; ++pair) complex_.push_back(make_lu<Complex>(dofs.layout));
+}
 
 void StageSolver::linearise(const DiscreteSystem& system, const State& state) {
   for (std::size_t order = 0; order < parts_.size(); ++order) {
@@ -96,8 +94,8 @@ bool StageSolver::factorise(double step) {
   if (!real_.factorise(at_rate(parts_, scheme_.shifts[0].real() / step))) return false;
   for (int pair = 0; pair < std::ssize(complex_); ++pair) {
     auto matrix = at_rate(parts_, scheme_.shifts[pair + 1] / step);
-    for (Index k = 0; k < matrix.nonZeros(); ++k) matrix.valuePtr()[k] *= scale_[matrix.innerIndexPtr()[k]];
-    if (!complex_[pair].factorise(matrix)) return false;
+    for (Index k = 0; k < matrix.nonZeros(); ++k) matrix.valuePtr()[k] *= scale()[matrix.innerIndexPtr()[k]];
+    if (!complex_[pair]->factorise(matrix)) return false;
   }
   step_ = step;
   return true;
@@ -107,7 +105,7 @@ Matrix StageSolver::correction(const Matrix& residuals) {
   Eigen::MatrixXcd modes = residuals.lazyProduct(scheme_.to_modes);
   modes.col(0) = response_to(modes.col(0).real());
   for (int pair = 0; pair < std::ssize(complex_); ++pair)
-    modes.col(pair + 1) = -complex_[pair].solve(modes.col(pair + 1)).cwiseProduct(scale_);
+    modes.col(pair + 1) = -complex_[pair]->solve(modes.col(pair + 1)).cwiseProduct(scale());
   return modes.lazyProduct(scheme_.from_modes).real();
 }
 

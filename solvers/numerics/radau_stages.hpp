@@ -1,9 +1,9 @@
 #pragma once
 
 #include <array>
-#include <deque>
 
 #include "solvers/numerics/discrete_system.hpp"
+#include "solvers/numerics/lu.hpp"
 #include "solvers/numerics/sparse_solver.hpp"
 
 namespace pdetrial::numerics {
@@ -31,8 +31,8 @@ struct RadauScheme {
 /// Solves Newton's equations for the stages of a step, with one Jacobian for all of them.
 class StageSolver {
  public:
-  /// `scale` is the typical size of each degree of freedom. The scheme must outlive it.
-  StageSolver(const RadauScheme& scheme, Vector scale, int time_order);
+  /// The first two must outlive it.
+  StageSolver(const RadauScheme& scheme, const Dofs& dofs, int time_order);
 
   /// Takes the Jacobian at a state. The factors then need to be made again.
   void linearise(const DiscreteSystem& system, const State& state);
@@ -43,17 +43,17 @@ class StageSolver {
   [[nodiscard]] Matrix correction(const Matrix& residuals);
   /// The change of a state that removes its residual, if U' grows by `real_rate` for each unit of U.
   [[nodiscard]] Vector response_to(const Vector& residual) { return real_.solve(-residual); }
+  [[nodiscard]] const Vector& scale() const { return real_.scale(); }
   [[nodiscard]] double real_rate() const { return scheme_.shifts[0].real() / step_; }
 
  private:
   const RadauScheme& scheme_;
-  Vector scale_;
   /// The derivatives of F by U, U' and, if it has that, U''.
   std::vector<SparseMatrix> parts_;
   /// That the factors are for; zero with none.
   double step_ = 0;
   SparseSolver real_;
-  std::deque<ComplexSolver> complex_;
+  std::vector<std::unique_ptr<Lu<std::complex<double>>>> complex_;
 };
 
 }  // namespace pdetrial::numerics

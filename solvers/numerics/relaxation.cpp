@@ -5,16 +5,18 @@
 
 namespace pdetrial::numerics {
 
-std::optional<Vector> relax(DiscreteSystem& system, const SparseMatrix& stiffness, const Vector& scale, Vector values,
+std::optional<Vector> relax(DiscreteSystem& system, const SparseMatrix& stiffness, const Dofs& dofs, Vector values,
                             const solvers::Monitor& monitor) {
   constexpr int most_steps = 80;
   constexpr double near_enough = 1e-9;
   constexpr double most_viscosity = 1e6;
-  SparseSolver yardstick(scale, std::nullopt);
-  SparseSolver solver(scale, std::nullopt);
+  SparseSolver yardstick(dofs);
+  SparseSolver solver(dofs);
   if (!yardstick.factorise(stiffness)) return std::nullopt;
   const auto residual_at = [&](const Vector& at) { return system.residual({.rates = {at}}); };
-  const auto size_of = [&](const Vector& residual) { return yardstick.solve(residual).cwiseQuotient(scale).norm(); };
+  const auto size_of = [&](const Vector& residual) {
+    return yardstick.solve(residual).cwiseQuotient(dofs.scale).norm();
+  };
   Vector residual = residual_at(values);
   const double first_size = size_of(residual);
   double size = first_size;

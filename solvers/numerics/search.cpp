@@ -5,6 +5,7 @@
 #include <array>
 
 #include "solvers/numerics/finest_scales.hpp"
+#include "solvers/numerics/latent_heat.hpp"
 #include "solvers/numerics/structure.hpp"
 #include "solvers/numerics/yardsticks.hpp"
 
@@ -22,7 +23,8 @@ Search::Search(const Problem& problem, double tolerance)
   const problems::Scales scales(problem);
   for (int unknown = 0; unknown < problem.unknown_count(); ++unknown) {
     sizes_[unknown] = std::hypot(scales.size(unknown), scales.offset(unknown));
-    left_out_.push_back(is_multiplier(problem, unknown) && has_jump_in_given_values(problem));
+    left_out_.push_back(is_latent_heat(problem, unknown) ||
+                        (is_multiplier(problem, unknown) && has_jump_in_given_values(problem)));
   }
 }
 

@@ -23,7 +23,7 @@ class Search {
   Search(const solvers::Problem& problem, double tolerance);
 
   [[nodiscard]] double tolerance() const { return tolerance_; }
-  /// By unknown, what its error is relative to, as the last `gap` found it.
+  /// By unknown, what its error is relative to, as the last `gap` or `measure` found it.
   [[nodiscard]] const Vector& sizes() const { return sizes_; }
   /// Whether that was the scale of an unknown that is zero.
   [[nodiscard]] bool is_zero(int unknown) const { return zeros_[unknown].has_value(); }
@@ -34,6 +34,8 @@ class Search {
   std::optional<solvers::Outcome> attempt(const std::function<solvers::Outcome()>& solve);
   /// Each unknown's relative distance between two solutions.
   Vector gap(const solvers::Outcome& coarse, const solvers::Outcome& fine);
+  /// Takes the sizes from one solution.
+  void measure(const solvers::Outcome& outcome) { gap(outcome, outcome); }
   /// Keeps a solution, unless an earlier one had lower estimates of its relative errors.
   void offer(solvers::Outcome outcome, const Vector& estimates);
   /// Says that the data have detail which no affordable grid sees, so that no agreement shows anything.

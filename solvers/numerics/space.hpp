@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "problems/geometry/quadrature.hpp"
@@ -29,8 +30,15 @@ class Space {
   [[nodiscard]] virtual int max_order_in_cells() const { return max_order(); }
   virtual void weights_at(const Vector& point, int unknown, const std::vector<Derivative>& derivatives,
                           LocalWeights& result) const = 0;
+  /// A derivative of an unknown at many points, where that is much faster than by `weights_at`.
+  [[nodiscard]] virtual std::optional<Vector> values_at_once(const Matrix& /*points*/,
+                                                             const Eigen::Ref<const Vector>& /*dofs*/, int /*unknown*/,
+                                                             const Derivative& /*derivative*/) const {
+    return std::nullopt;
+  }
   /// A quadrature with a few points in each cell.
   [[nodiscard]] virtual problems::Rule rule() const = 0;
+  [[nodiscard]] virtual std::shared_ptr<const Space> of_first_unknowns(int count) const = 0;
   [[nodiscard]] virtual solvers::Json save() const = 0;
 
   [[nodiscard]] int count(int unknown) const { return static_cast<int>(nodes(unknown).rows()); }

@@ -70,6 +70,14 @@ GridLine shared_out(const Axis& range, const std::vector<double>& ends, int cell
 
 }  // namespace
 
+std::optional<double> piece_for_layers(const problems::Extended& feature, int axis, const problems::Domain& domain) {
+  constexpr double most_pieces = 2000;
+  const double length = feature.thickness[axis];
+  const bool is_layered = domain.is_box() && domain.space_dimension() > 1 && !feature.moves &&
+                          feature.thickness.isFinite().count() == 1 && std::isfinite(length);
+  return is_layered && length * most_pieces > domain.axes[axis].length() ? std::optional(length) : std::nullopt;
+}
+
 Spacing::Spacing(const problems::Problem& problem, int grid, std::optional<Grading> grading)
     : problem_(problem),
       grid_(grid),
@@ -99,6 +107,10 @@ GridLine Spacing::graded_line(int axis, int cells_per_piece) const {
   std::vector<Zone> zones{{range.lower, range.upper, range.length() / grading_->pieces}};
   for (const Box& spot : spots()) {
     if (!spot.is_flat(axis)) zones.push_back({spot.lower[axis], spot.upper[axis], spot.widths()[axis]});
+  }
+  for (const problems::Extended& feature : features_.extended) {
+    const auto length = grading_->follows_features ? piece_for_layers(feature, axis, domain()) : std::nullopt;
+    if (length) zones.push_back({range.lower, range.upper, *length});
   }
   const auto shrink_towards = [&](double position, double share) {
     zones.push_back({position, position, share * range.length()});

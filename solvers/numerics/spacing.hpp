@@ -34,6 +34,10 @@ inline bool is_compact(const problems::Box& box, const problems::Box& whole) {
   return (box.shares_of(whole) < 1.0 / 32).all();
 }
 
+/// The length of the pieces with which a grading of a box follows layers across one axis, as those of a laminate.
+/// Nothing for any other feature, or for too many layers.
+std::optional<double> piece_for_layers(const problems::Extended& feature, int axis, const problems::Domain& domain);
+
 /// Whether triangles of one size can follow a box in x and y. A thin strip would take too many.
 inline bool is_round(const problems::Box& box) {
   return box.widths().head<2>().maxCoeff() < 64 * box.widths().head<2>().minCoeff();

@@ -87,6 +87,14 @@ bool is_multiplier(const Problem& problem, int unknown) {
   return std::ranges::count(jets_of(equation), unknown, &Expr::index) == 0;
 }
 
+bool switches_with_the_unknowns(const Problem& problem) {
+  std::vector<Expr> relations = problem.equations;
+  for (const problems::Condition& condition : problem.conditions) relations.push_back(condition.residual);
+  const auto has_an_unknown = [](const Expr& e) { return e.has(Op::jet); };
+  return std::ranges::any_of(find_all(relations, Op::less), has_an_unknown) ||
+         std::ranges::any_of(find_all(relations, Op::abs), has_an_unknown);
+}
+
 DivergenceForm divergence_form(const Expr& equation, const Domain& domain) {
   DivergenceForm form;
   std::map<Expr, Expr> removed;
@@ -112,6 +120,15 @@ DivergenceForm divergence_form(const Expr& equation, const Domain& domain) {
   return form;
 }
 
+Expr velocity_in(const DivergenceForm& form, int unknown, int axis, const Domain& domain) {
+  Expr velocity = partial(form.rest, Expr::jet(unknown, {axis}));
+  for (const auto& term : form.terms) {
+    const Expr slope = partial(term.flux, Expr::jet(unknown));
+    if (term.axis == axis && space_order_of(slope, domain) < 1) velocity += term.factor * slope;
+  }
+  return velocity;
+}
+
 std::optional<Convection> convection_of(const Problem& problem, int unknown) {
   const Domain& domain = problem.domain;
   const Expr& written = problem.equations[governing_equations(problem)[unknown]];
@@ -121,13 +138,7 @@ std::optional<Convection> convection_of(const Problem& problem, int unknown) {
   Convection result{.sign = 1, .velocity = {}, .diffusivity = {}};
   for (int axis = 0; axis < domain.space_dimension(); ++axis) {
     result.diffusivity.push_back(-partial(equation, Expr::jet(unknown, {axis, axis})));
-    // Read from the divergence form, since a conductivity that varies is not a flow.
-    Expr& velocity = result.velocity.emplace_back(partial(form.rest, Expr::jet(unknown, {axis})));
-    for (const auto& term : form.terms) {
-      if (term.axis == axis && space_order_of(partial(term.flux, Expr::jet(unknown)), domain) < 1) {
-        velocity += term.factor * partial(term.flux, Expr::jet(unknown));
-      }
-    }
+    result.velocity.push_back(velocity_in(form, unknown, axis, domain));
   }
   if (std::ranges::all_of(result.velocity, [](const Expr& e) { return e.is(0); })) return std::nullopt;
   result.sign = orientation(problem, unknown, equation, result);

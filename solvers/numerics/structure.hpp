@@ -25,6 +25,9 @@ std::vector<std::vector<Expr>> conditions_by_unknown(const Problem& problem, int
 /// Whether an unknown is absent from the equation that governs it, as a pressure is from the continuity equation.
 bool is_multiplier(const Problem& problem, int unknown);
 
+/// Whether the unknowns choose between pieces of an equation or a condition.
+bool switches_with_the_unknowns(const Problem& problem);
+
 /// An equation as `rest + sum of factor * diff(flux, axis)`, where no part has a `diff` left.
 struct DivergenceForm {
   struct Term {
@@ -38,6 +41,9 @@ struct DivergenceForm {
 /// Keeps each `diff` in space of a flux of at most first order whose factor depends on position alone, and expands the
 /// others. Unsupported where that would differentiate a jump.
 DivergenceForm divergence_form(const Expr& equation, const Domain& domain);
+
+/// The coefficient of an unknown's slope along an axis, but for what comes from a conductivity that varies.
+Expr velocity_in(const DivergenceForm& form, int unknown, int axis, const Domain& domain);
 
 /// An unknown's governing equation, times `sign`, is u_t + velocity·∇u - diffusivity·∇∇u + ..., axis by axis.
 struct Convection {

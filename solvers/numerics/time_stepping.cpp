@@ -34,7 +34,7 @@ class Stepper {
     const Newton::Result result = try_step(state, step, end);
     if (result == Newton::Result::converged) return;
     if (newton_.is_linear() || halvings == most_halvings)
-      require_converged(result, fmt::format("at t = {:.4g} (more time_steps may help)", end));
+      require_converged(result, fmt::format("at t = {:.4g}{}", end, halvings > 0 ? ", however short the step" : ""));
     advance(state, step / 2, end - step / 2, halvings + 1);
     advance(state, step / 2, end, halvings + 1);
   }

@@ -17,7 +17,8 @@ using std::numbers::pi;
 /// One polynomial, or trigonometric polynomial, through all the nodes, in barycentric form.
 class GlobalLine final : public numerics::Line {
  public:
-  GlobalLine(std::vector<double> positions, bool periodic) : Line(std::move(positions), periodic) {
+  GlobalLine(std::vector<double> positions, bool periodic, Stencils stencils = Stencils::whole)
+      : Line(std::move(positions), periodic), stencils_(stencils) {
     Matrix first = Matrix::NullaryExpr(nodes(), nodes(), [&](Index i, Index j) {
       return i == j ? 0 : weight(j) / weight(i) / distance(this->positions()[i], j);
     });
@@ -30,8 +31,13 @@ class GlobalLine final : public numerics::Line {
 
   [[nodiscard]] Stencil stencil(int place, int order, int /*accuracy*/, problems::Trace /*trace*/) const override {
     if (order == 0) return {.first = place / 2, .weights = {1}};
+    if (stencils_ == Stencils::local) return local_stencil(place / 2, order);
     const auto row = derivatives_.at(order).row(place / 2);
     return {.first = 0, .weights = {row.begin(), row.end()}};
+  }
+
+  [[nodiscard]] const Matrix* dense_derivative(int order) const override {
+    return stencils_ == Stencils::local ? &derivatives_.at(order) : nullptr;
   }
 
   void interpolate(double at, int order, Stencil& result) const override {
@@ -48,6 +54,16 @@ class GlobalLine final : public numerics::Line {
   }
 
  private:
+  [[nodiscard]] Stencil local_stencil(int node, int order) const {
+    const int width = (order + 1) / 2 * 2 + 1;
+    const int first = periodic() ? node - width / 2 : std::clamp(node - width / 2, 0, nodes() - width);
+    std::vector<double> places(width);
+    for (int k = 0; k < width; ++k) places[k] = position(2 * (first + k));
+    Stencil stencil{.first = first, .weights = std::vector<double>(width)};
+    numerics::lagrange_weights(places, positions()[node], order, stencil.weights);
+    return stencil;
+  }
+
   [[nodiscard]] double weight(Index node) const {
     return (node % 2 == 0 ? 1 : -1) * (!periodic() && (node == 0 || node == cells()) ? 0.5 : 1);
   }
@@ -57,6 +73,7 @@ class GlobalLine final : public numerics::Line {
     return periodic() ? radius * std::sin((at - positions()[node]) / radius) : at - positions()[node];
   }
 
+  Stencils stencils_;
   std::array<Matrix, max_order + 1> derivatives_;
 };
 
@@ -88,7 +105,7 @@ class OversampledLine final : public numerics::Line {
 
 }  // namespace
 
-SharedLine global_line(const problems::Axis& axis, int count) {
+SharedLine global_line(const problems::Axis& axis, int count, Stencils stencils) {
   // With an odd number of nodes, a periodic interpolant has no unmatched highest wave.
   const int cells = axis.periodic ? (count - 1) / 2 * 2 + 1 : count - 1;
   std::vector<double> positions;
@@ -97,7 +114,7 @@ SharedLine global_line(const problems::Axis& axis, int count) {
     positions.push_back(
         std::lerp(axis.lower, axis.upper, axis.periodic ? share : std::pow(std::sin(pi * share / 2), 2)));
   }
-  return std::make_shared<GlobalLine>(std::move(positions), axis.periodic);
+  return std::make_shared<GlobalLine>(std::move(positions), axis.periodic, stencils);
 }
 
 SharedLine oversampled_line(const problems::Axis& axis, int count) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <nlohmann/json.hpp>
+#include <numbers>
 
 #include "problems/analysis.hpp"
 #include "problems/symbolic/calculus.hpp"
@@ -12,6 +13,7 @@
 #include "solvers/numerics/finest_scales.hpp"
 #include "solvers/numerics/nodal_solution.hpp"
 #include "solvers/numerics/refinement.hpp"
+#include "solvers/numerics/shocks.hpp"
 #include "solvers/spectral/fourier.hpp"
 #include "solvers/spectral/lines.hpp"
 
@@ -31,8 +33,18 @@ bool switches_in_space(const problems::Expr& equation, const Problem& problem) {
 
 constexpr int steps_per_cell = 8;
 
-/// Of collocation's dense system.
-double most_unknowns(const Problem& problem) { return problem.domain.space_dimension() == 1 ? 2e3 : 1.2e4; }
+/// Collocation factorises its matrix up to the first size, and up to the second where iterations fail.
+constexpr double most_quickly_factorised = 700;
+constexpr double most_factorised = 1.2e4;
+
+/// For collocation. On a line, rounding would spoil more.
+double most_unknowns(const Problem& problem) {
+  return std::array{2e3, 1e6, 3e5}.at(problem.domain.space_dimension() - 1);
+}
+
+double unknowns_on(double grid, const Problem& problem) {
+  return problem.unknown_count() * std::pow(grid, problem.domain.space_dimension());
+}
 
 void require_collocation(const Problem& problem, const solvers::Options& options) {
   numerics::require_collocation_support(problem);
@@ -46,13 +58,14 @@ void require_collocation(const Problem& problem, const solvers::Options& options
 bool can_collocate(const Problem& problem, const solvers::Options& options) {
   const double grid = options.find("grid").value_or(max_order + 1);
   return space_order(problem) <= max_order && grid > space_order(problem) &&
-         problem.unknown_count() * std::pow(grid, problem.domain.space_dimension()) <= most_unknowns(problem);
+         unknowns_on(grid, problem) <= most_unknowns(problem);
 }
 
-solvers::Outcome collocate(const numerics::Resolution& resolution, const Problem& problem, solvers::Monitor& monitor) {
+solvers::Outcome collocate_with(Stencils stencils, const numerics::Resolution& resolution, const Problem& problem,
+                                solvers::Monitor& monitor) {
   Grid::Lines lines;
   for (int axis = 0; axis < problem.domain.space_dimension(); ++axis)
-    lines.push_back(global_line(problem.domain.axes[axis], resolution.grid));
+    lines.push_back(global_line(problem.domain.axes[axis], resolution.grid, stencils));
   const auto grid = std::make_shared<Grid>(std::move(lines), problem.unknown_count(), max_order);
   const numerics::Spacing spacing(problem, resolution.grid);
   const numerics::ThinLoads loads(spacing, positions_of(*grid), 1);
@@ -65,17 +78,69 @@ solvers::Outcome collocate(const numerics::Resolution& resolution, const Problem
   return numerics::solve_classical(problem, resolution, std::move(result), loads, monitor);
 }
 
+solvers::Outcome collocate(const numerics::Resolution& resolution, const Problem& problem, solvers::Monitor& monitor) {
+  const double unknowns = unknowns_on(resolution.grid, problem);
+  // Even steps in time share one set of factors.
+  const double most_direct = resolution.time_steps ? 4 * most_quickly_factorised : most_quickly_factorised;
+  if (problem.domain.space_dimension() > 1 && unknowns > most_direct) {
+    try {
+      return collocate_with(Stencils::local, resolution, problem, monitor);
+    } catch (const RunError& error) {
+      if (error.status() != Status::failed) throw;
+      if (unknowns > most_factorised) {
+        throw RunError(Status::failed, fmt::format("{}; past {} unknowns, collocation's iterations also fail where "
+                                                   "convection or short waves dominate",
+                                                   error.what(), most_factorised));
+      }
+    }
+  }
+  return collocate_with(Stencils::whole, resolution, problem, monitor);
+}
+
+/// With the viscosity that spreads the fastest shock over the widest cell. Nothing where no front is thinner than that.
+std::optional<Problem> with_viscosity_for(int grid, const Problem& problem) {
+  const double steps = numerics::steps_for_shocks(problem, grid);
+  const auto waves = numerics::steepening_waves(problem);
+  if (!waves || steps == 0 || space_order(problem) != 2) return std::nullopt;
+  Problem viscous = problem;
+  for (int unknown = 0; const int governing : governing_equations(problem)) {
+    for (int axis = 0; axis < problem.domain.space_dimension(); ++axis) {
+      const double cell = problem.domain.axes[axis].length() / (grid - 1);
+      const double speed = steps * cell / problem.domain.axes.back().length();
+      const double widest_cell = std::numbers::pi / 2 * cell;
+      viscous.equations[governing] -=
+          waves->unknowns[unknown].inertia * (speed * widest_cell / 2) * problems::Expr::jet(unknown, {axis, axis});
+    }
+    ++unknown;
+  }
+  return viscous;
+}
+
+/// On a given grid, one polynomial blows up at a front that it cannot follow.
+solvers::Outcome collocate_stably(const numerics::Resolution& resolution, const Problem& problem,
+                                  solvers::Monitor& monitor) {
+  try {
+    return collocate(resolution, problem, monitor);
+  } catch (const RunError& error) {
+    const std::optional<Problem> viscous = with_viscosity_for(resolution.grid, problem);
+    if (error.status() != Status::failed || !viscous) throw;
+    solvers::Outcome outcome = collocate(resolution, *viscous, monitor);
+    outcome.message = "a front is too thin for this grid, so a viscosity spreads it over a cell";
+    outcome.expected_order = 1;
+    return outcome;
+  }
+}
+
 solvers::Outcome collocate_to(double tolerance, const Problem& problem, solvers::Monitor& monitor) {
   const int dimension = problem.domain.space_dimension();
   numerics::Search search(problem, tolerance);
   const auto solve = [&](double cells, numerics::Resolution resolution) {
     resolution.grid = static_cast<int>(cells) + 1;
-    solvers::Outcome outcome = collocate(resolution, problem, monitor);
-    outcome.resolution.insert(0, fmt::format("grid {}", resolution.grid));
-    return outcome;
+    return numerics::described(collocate(resolution, problem, monitor), fmt::format("grid {}", resolution.grid));
   };
   // Each step in time may take new factors.
-  const double unknowns = most_unknowns(problem) / (problem.domain.has_time() ? 3 : 1) / problem.unknown_count();
+  const double unknowns = std::min(most_unknowns(problem), numerics::most_unknowns(problem.domain) / 4) /
+                          (problem.domain.has_time() ? 3 : 1) / problem.unknown_count();
   const double growth = dimension == 3 ? 1.25 : 1.4;
   return refine(search,
                 {.solve = solve,
@@ -106,11 +171,11 @@ class Spectral final : public solvers::Method {
     if (!has_resolution && resolves_with_waves(problem)) options.suggest("tolerance", 1e-6);
     if (options.has("tolerance")) return numerics::complete_classical(problem, options, 1);
     options.suggest("grid", std::array{49.0, 25.0, 13.0}.at(dimension - 1));
-    const double unknowns = problem.unknown_count() * std::pow(options.number("grid"), dimension);
+    const double unknowns = unknowns_on(options.number("grid"), problem);
     if (suits_waves(problem, options.number("grid")))
       return solvers::require_at_most(unknowns, 2e7, "degrees of freedom");
     if (problem.domain.has_time()) options.suggest("time_steps", steps_per_cell * (options.number("grid") - 1));
-    solvers::require_at_most(unknowns, most_unknowns(problem), "unknowns of a dense system");
+    solvers::require_at_most(unknowns, most_unknowns(problem), "degrees of freedom");
     numerics::complete_classical(problem, options, 1);
   }
 
@@ -129,8 +194,9 @@ class Spectral final : public solvers::Method {
     }
     if (const auto tolerance = task.options.find("tolerance")) return collocate_to(*tolerance, task.problem, monitor);
     numerics::Resolution resolution = numerics::resolution_in(task.options);
-    if (!resolution.time_steps) resolution.time_steps = steps_per_cell * (resolution.grid - 1);
-    return collocate(resolution, task.problem, monitor);
+    if (task.problem.domain.has_time() && !resolution.time_steps)
+      resolution.time_steps = steps_per_cell * (resolution.grid - 1);
+    return collocate_stably(resolution, task.problem, monitor);
   }
 
   [[nodiscard]] std::shared_ptr<const solvers::Solution> load(const Problem& /*problem*/,

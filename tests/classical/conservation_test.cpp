@@ -47,6 +47,37 @@ TEST_CASE("a shock moves at the Rankine-Hugoniot speed, however its flux is writ
   CHECK_THAT(trapezoid(last) - trapezoid(values.col(0)), WithinAbs(speed * (left - right), 1e-12));
 }
 
+TEST_CASE("fem carries a shock at its speed, and hardly rings") {
+  const auto [problem, left, right, place] =
+      GENERATE(table<std::string, double, double, double>({{trust_case("burgers-nonconservative"), 1, 0, 0.75},
+                                                           {riemann("u*u_x", 0.5, -1.5, 0.8), 0.5, -1.5, 0.3},
+                                                           {riemann("(1 - 2*u)*u_x", 0.3, 0.9, 0.6), 0.3, 0.9, 0.4}}));
+  const int degree = GENERATE(1, 2, 3);
+  CAPTURE(problem, degree);
+  const auto solution = solve_unscored(problem, "fem", {{"degree", static_cast<double>(degree)}}).solution;
+  for (double x = 0; x <= 1; x += 1.0 / 256) {
+    const double share = (unknown_at(*solution, {x, 1}) - right) / (left - right);
+    CHECK_THAT(share, WithinAbs(0.5, 0.6));
+    if (std::abs(x - place) > 3.0 / 64) CHECK_THAT(share, WithinAbs(x < place ? 1 : 0, 0.03));
+  }
+}
+
+TEST_CASE("a dam breaks as Stoker's solution says") {
+  // With g = 1 and depths of 2 and 1, the middle state has the depth 1.45384, and the bore the speed 1.33557.
+  const std::string momentum =
+      GENERATE("q_t + diff(q^2/h + h^2/2, x) = 0", "2*q_t + diff(2*q^2/h, x) + diff(h^2, x) = 0");
+  const std::string problem = "unknowns = ['h', 'q']\nequation = ['h_t + q_x = 0', '" + momentum +
+                              "']\ninitial = ['h = where(x < 0, 2, 1)', 'q = 0']\n[domain]\nx = [-1, 1]\nt = [0, "
+                              "0.5]\n[boundary]\nleft = ['h = 2', 'q = 0']\nright = ['h = 1', 'q = 0']";
+  for (const char* method : {"fdm", "fem"}) {
+    CAPTURE(momentum, method);
+    const auto solution = solve_unscored(problem, method, {{"grid", 129.0}}).solution;
+    for (double x = -0.2; x < 0.6; x += 0.01) CHECK_THAT(unknown_at(*solution, {x, 0.5}), WithinAbs(1.45384, 0.01));
+    CHECK_THAT(unknown_at(*solution, {1.33557 / 2, 0.5}), WithinAbs(1.227, 0.15));
+    CHECK_THAT(unknown_at(*solution, {0.74, 0.5}), WithinAbs(1, 0.01));
+  }
+}
+
 TEST_CASE("fdm conserves mass between sides that let nothing through") {
   const std::string problem = GENERATE(trust_case("fdm-flux-mass"),
                                        "equation = 'u_t = diff((1 + x)*u_x, x)'\ninitial = 'u = exp(3*x)'\n[domain]\nx "

@@ -41,7 +41,8 @@ TEST_CASE("a factorisation that runs out of memory does not pass for a singular 
   while (failures < 1000) {
     allowed = failures;
     try {
-      numerics::DirectSolver solver;
+      const numerics::NodeLayout no_layout;
+      numerics::DirectSolver solver(no_layout);
       solved = solver.factorise(matrix);
       break;
     } catch (const std::bad_alloc&) {

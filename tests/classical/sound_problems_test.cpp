@@ -1,4 +1,6 @@
 // Kinds of problems that need more than the plain discretisation. Each file's first line has its answer.
+#include <numbers>
+
 #include "tests/support/support.hpp"
 
 using namespace pdetrial;
@@ -20,17 +22,27 @@ TEST_CASE("sound problems have their known values") {
     Settings settings{};
   };
   const std::vector<std::string> all{"fdm", "fem", "spectral"};
-  const Known known = GENERATE_COPY(values<Known>({{"axis", all, {0.5}, 0, 0.75},
-                                                   {"particle-unit", all, {1, 1}, 0, 29600},
-                                                   {"darcy", all, {0.25}, 0, -2.221441},
-                                                   {"darcy", all, {0.25}, 1, 0.707107},
-                                                   {"p-laplace", {"fdm", "fem"}, {0.25}, 0, 0.179520},
-                                                   {"lane-emden", all, {0}, 0, 6.8968},
-                                                   {"cahn-hilliard", all, {0.1, 2}, 0, 0.6089, {{"tolerance", 1e-3}}},
-                                                   {"kdv-soliton", {"spectral"}, {4, 2}, 0, 2},
-                                                   {"call-terminal", all, {50, 0}, 0, 6.8766, {{"tolerance", 1e-3}}},
-                                                   {"robertson", all, {40}, 1, 9.1855e-6},
-                                                   {"robertson", all, {40}, 2, 0.284164}}));
+  const Known known =
+      GENERATE_COPY(values<Known>({{"axis", all, {0.5}, 0, 0.75},
+                                   {"particle-unit", all, {1, 1}, 0, 29600},
+                                   {"darcy", all, {0.25}, 0, -2.221441},
+                                   {"darcy", all, {0.25}, 1, 0.707107},
+                                   {"p-laplace", {"fdm", "fem"}, {0.25}, 0, 0.179520},
+                                   {"lane-emden", all, {0}, 0, 6.8968},
+                                   {"cahn-hilliard", all, {0.1, 2}, 0, 0.6089, {{"tolerance", 1e-3}}},
+                                   {"kdv-soliton", {"spectral"}, {4, 2}, 0, 2},
+                                   {"kdv-soliton", {"fdm", "fem"}, {4, 2}, 0, 2, {{"grid", 257.0}}},
+                                   {"sod", {"fdm", "fem"}, {0.6, 0.2}, 0, 0.42632, {{"grid", 129.0}}},
+                                   {"sod", {"fdm", "fem"}, {0.77, 0.2}, 0, 0.26557, {{"grid", 129.0}}},
+                                   {"sod", {"fdm", "fem"}, {0.9, 0.2}, 0, 0.125, {{"grid", 129.0}}},
+                                   {"sod", {"fdm"}, {0.77, 0.2}, 0, 0.26557, {{"tolerance", 0.03}}},
+                                   {"stefan", {"fdm", "fem"}, {0.3, 1}, 0, 0.499},
+                                   {"american", {"fdm"}, {50, 1}, 0, 5.1140},
+                                   {"american", {"fdm"}, {30, 1}, 0, 20},
+                                   {"fdm-locking", {"fem"}, {0.5, 0.25}, 0, std::numbers::pi, {{"tolerance", 1e-3}}},
+                                   {"call-terminal", all, {50, 0}, 0, 6.8766, {{"tolerance", 1e-3}}},
+                                   {"robertson", all, {40}, 1, 9.1855e-6},
+                                   {"robertson", all, {40}, 2, 0.284164}}));
   for (const std::string& method : known.methods) {
     CAPTURE(known.name, method);
     CHECK_THAT(
@@ -52,6 +64,32 @@ TEST_CASE("mixed systems, axes and degenerate equations converge in the plane") 
           square + "all = 'u = 0'");
   CAPTURE(problem);
   CHECK(error_of(solve(problem, "fem", {{"grid", 17}, {"degree", 3}})) < 1e-3);
+}
+
+TEST_CASE("elements have order degree + 1 at third order, with either kind of end") {
+  const std::string right = GENERATE("['u = exact', 'u_x = exact']", "['u_x = exact', 'u_xx = exact']");
+  const std::string problem =
+      "equation = 'u_t + u*u_x + (1 + x)*u_xxx = exact'\ninitial = 'u = exact'\nexact = 'sin(3*x + t)'\n[domain]\nx = "
+      "[0, 1]\nt = [0, 1]\n[boundary]\nleft = 'u = exact'\nright = " +
+      right;
+  for (const int degree : {3, 4})
+    CHECK_THAT(observed_order(problem, "fem", 5, {{"degree", degree}, {"time_steps", 1000}}),
+               WithinAbs(degree + 1, 0.3));
+}
+
+TEST_CASE("a body takes up all of its latent heat, however narrow the melting range") {
+  // A unit flux for a unit of time. By t = 30 the rod is even, at the temperature that holds that heat.
+  const auto [capacity, final_value] =
+      GENERATE(table<std::string, double>({{"1 + where(0.2 < u < 0.2001, 5000, 0)", 0.5},
+                                           {"where(u < 0.1, 1, where(u > 0.101, 2, 400))", 0.351},
+                                           {"where(u > 0.5, 4*u, 1)", std::sqrt(0.5)}}));
+  const std::string problem = "equation = '(" + capacity +
+                              ")*u_t = u_xx'\ninitial = 'u = 0'\n[domain]\nx = [0, 1]\nt = [0, 30]\n[boundary]\nleft = "
+                              "'u_n = where(t < 1, 1, 0)'\nright = 'u_n = 0'";
+  for (const char* method : {"fdm", "fem"}) {
+    CAPTURE(capacity, method);
+    CHECK_THAT(unknown_at(*solve_unscored(problem, method).solution, {0.4, 30}), WithinRel(final_value, 1e-4));
+  }
 }
 
 TEST_CASE("every method takes a terminal condition, and equations in time alone") {

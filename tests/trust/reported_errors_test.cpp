@@ -308,9 +308,13 @@ TEST_CASE("a reported error is the true one, or says that it is not known") {
   int solved = 0;
   for (const char* method : {"fdm", "fem", "spectral"}) {
     const Solved run = solve_and_keep(trust_case(name), method);
-    if (!run.solution) continue;
+    CAPTURE(method);
+    if (run.record["status"] == "unsupported") continue;
+    REQUIRE(run.solution);
     const double error = true_error(run, truth);
     check_honest(run.record, error);
+    // No grid within the limits gives the L2 error at a shock to a tenth.
+    if (error > 1e-5 && !name.starts_with("burgers-")) CHECK_FALSE(has_caveat(run.record, "unresolved"));
     fmt::print("{:24} {:8} true {:.3e}  reported {:.3e} ± {:.1e} {}\n", name, method, error, error_of(run.record),
                error_of(run.record, "uncertainty"), run.record["caveats"].dump());
     ++solved;
