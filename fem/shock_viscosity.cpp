@@ -10,7 +10,7 @@ namespace {
 /// From 1 where the solution is smooth to 0 at a shock.
 Expr smoothness_of(const problems::Problem& problem, const problems::Scales& scales, int degree) {
   // It is a half where a difference between nodes is this share of an unknown's size.
-  constexpr double telling_share = 0.1;
+  constexpr double telling_share = 0.05;
   const int order = std::min(degree, 2);
   Expr squares;
   for (int unknown = 0; unknown < problem.unknown_count(); ++unknown) {

@@ -29,6 +29,14 @@ struct Limits {
   double values;
 };
 
+bool has_layers(const Problem& problem) {
+  return std::ranges::any_of(features_of(problem).extended, [&](const problems::Extended& feature) {
+    Index across = 0;
+    feature.thickness.minCoeff(&across);
+    return numerics::piece_for_layers(feature, static_cast<int>(across), problem.domain).has_value();
+  });
+}
+
 Limits limits_for(const Problem& problem) {
   const int dimension = problem.domain.space_dimension();
   // The others take LU factors, or many of them.
@@ -36,7 +44,9 @@ Limits limits_for(const Problem& problem) {
   if (!problem.domain.has_time()) {
     const double nodes =
         is_cheap ? std::array{4e4, 3.5e5, 1.3e5}.at(dimension - 1) : std::array{4e4, 2e5, 6e4}.at(dimension - 1);
-    return {nodes, nodes};
+    // A grid that is long and narrow has small factors.
+    const double allowed = dimension == 2 && has_layers(problem) ? 3 * nodes : nodes;
+    return {allowed, allowed};
   }
   return {std::array{2e4, 4e4, 2e4}.at(dimension - 1), is_linear(problem) ? 5e6 : 2.5e6};
 }
@@ -54,7 +64,7 @@ std::vector<Grading> gradings_for(const Problem& problem) {
   Grading features_only = full;
   features_only.at_sides = features_only.at_joints = 1;
   Grading few_pieces = features_only;
-  few_pieces.pieces = pieces / 2;
+  few_pieces.pieces = has_layers(problem) ? 2 : pieces / 2;
   Grading none = features_only;
   none.follows_features = false;
   return {full, features_only, few_pieces, none};
@@ -90,7 +100,9 @@ Scheme differences_for(const Problem& problem) {
 
 /// Raises the better one's errors to what its distance from the other shows.
 void hold_against(const Problem& problem, ComputedReference& better, const ComputedReference& other) {
-  const Vector gaps = numerics::DistanceMeter(problem)(*other.solution, *better.solution, 1).difference;
+  // The first gives the points. One polynomial can only be sampled on a product of lines, such as its own.
+  const bool gives_points = better.method == "spectral";
+  const Vector gaps = numerics::DistanceMeter(problem)(*(gives_points ? better : other).solution, *(gives_points ? other : better).solution, 1).difference;
   for (int unknown = 0; unknown < problem.unknown_count(); ++unknown) {
     double& error = better.accuracies[unknown].error;
     const double others = other.accuracies[unknown].error;

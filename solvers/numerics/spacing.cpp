@@ -71,7 +71,7 @@ GridLine shared_out(const Axis& range, const std::vector<double>& ends, int cell
 }  // namespace
 
 std::optional<double> piece_for_layers(const problems::Extended& feature, int axis, const problems::Domain& domain) {
-  constexpr double most_pieces = 2000;
+  constexpr double most_pieces = 8000;
   const double length = feature.thickness[axis];
   const bool is_layered = domain.is_box() && domain.space_dimension() > 1 && !feature.moves &&
                           feature.thickness.isFinite().count() == 1 && std::isfinite(length);

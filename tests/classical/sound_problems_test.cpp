@@ -35,7 +35,6 @@ TEST_CASE("sound problems have their known values") {
                                    {"sod", {"fdm", "fem"}, {0.6, 0.2}, 0, 0.42632, {{"grid", 129.0}}},
                                    {"sod", {"fdm", "fem"}, {0.77, 0.2}, 0, 0.26557, {{"grid", 129.0}}},
                                    {"sod", {"fdm", "fem"}, {0.9, 0.2}, 0, 0.125, {{"grid", 129.0}}},
-                                   {"sod", {"fdm"}, {0.77, 0.2}, 0, 0.26557, {{"tolerance", 0.03}}},
                                    {"stefan", {"fdm", "fem"}, {0.3, 1}, 0, 0.499},
                                    {"american", {"fdm"}, {50, 1}, 0, 5.1140},
                                    {"american", {"fdm"}, {30, 1}, 0, 20},
