@@ -13,9 +13,11 @@ import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+import tomllib
 
 GOAL = 1e-6
 # The error is taken at this many even times, which are all that a peer stores.
@@ -62,24 +64,37 @@ def spot(x: Any, y: Any) -> Any:
 
 
 PROBLEMS = {
-    "kdv": Problem(-1, 2, 1, [192, 256, 320, 384], lambda x: [np.cos(np.pi * x)], 1, (0, 0, 0, 0.022**2)),
+    "kdv": Problem(-1, 2, 1, [128, 160, 192, 256], lambda x: [np.cos(np.pi * x)], 1, (0, 0, 0, 0.022**2)),
     "kuramoto-sivashinsky": Problem(
         0,
         2 * np.pi,
         1,
-        [160, 192, 256, 320, 384],
+        [192, 256, 320],
         lambda x: [np.cos(x) * (1 + np.sin(x))],
         100 / 16,
         (0, 0, 100 / 16**2, 0, 100 / 16**4),
     ),
-    "gray-scott": Problem(
-        -1, 2, 2, [80, 96, 128, 160], lambda x, y: [1 - spot(x + 0.05, y + 0.02), spot(x - 0.05, y - 0.02)]
-    ),
+    "gray-scott": Problem(-1, 2, 2, [96, 128], lambda x, y: [1 - spot(x + 0.05, y + 0.02), spot(x - 0.05, y - 0.02)]),
 }
 solver, name, reference_file = sys.argv[1:4]
 problem = PROBLEMS[name]
 # Takes the points along an axis and the steps between two times. Gives seconds, and values by time and unknown.
 Run = Callable[[int, int], tuple[float, Any]]
+
+
+def with_complex_weights(stepper: Any) -> Any:
+    """exponax 0.2 keeps only the real parts of its scheme's weights, which leaves it of first order under dispersion."""
+    import equinox
+
+    slope = 2j * np.pi * np.arange(stepper.num_points // 2 + 1) / problem.length
+    symbol = -sum(coefficient * slope**k for k, coefficient in enumerate(problem.linear))
+    z = stepper.dt * symbol + np.exp(2j * np.pi * (np.arange(32)[:, None] + 0.5) / 32)
+    half = (np.exp(z / 2) - 1) / z
+    first = (np.exp(z) * (4 - 3 * z + z**2) - 4 - z) / z**3
+    middle = (np.exp(z) * (z - 2) + 2 + z) / z**3
+    last = (np.exp(z) * (4 - z) - 4 - 3 * z - z**2) / z**3
+    weights = [stepper.dt * part.mean(0, keepdims=True) for part in (half, half, half, first, middle, last)]
+    return equinox.tree_at(lambda old: [getattr(old._integrator, f"_coef_{k + 1}") for k in range(6)], stepper, weights)
 
 
 def with_exponax(size: int, steps: int, **options: Any) -> tuple[float, Any]:
@@ -98,6 +113,8 @@ def with_exponax(size: int, steps: int, **options: Any) -> tuple[float, Any]:
             order=4,
             **options,
         )
+        if any(problem.linear[1::2]):
+            stepper = with_complex_weights(stepper)
     else:  # its reaction has the rate 1, so its time runs 1,000 times as fast
         stepper = exponax.stepper.reaction.GrayScott(
             2, problem.length, size, 1000 * step, diffusivity_1=2e-4, diffusivity_2=1e-4, order=4, **options
@@ -145,7 +162,9 @@ def with_pdetrial(**options: Any) -> tuple[float, Any]:
 
     times = problem.duration * np.arange(1, TIMES + 1) / TIMES
     *places, when = np.meshgrid(*[problem.samples] * problem.axes, times, indexing="ij")
-    result = pdetrial.solve(name, "spectral", **options)
+    # The record's own error is not used, and a rough reference makes it quick.
+    stated = tomllib.loads((Path(__file__).parents[2] / f"problems/catalog/{name}.toml").read_text())
+    result = pdetrial.solve(stated | {"reference": {"tolerance": 0.01}}, "spectral", **options)
     if result.record["status"] != "ok":
         return 0.0, np.nan
     values = result.evaluate(np.stack([*places, when], -1).reshape(-1, problem.axes + 1))
@@ -174,7 +193,7 @@ def runs_that_reach(run: Run, size: int, most_seconds: float) -> Iterator[tuple[
         error = error_of(values)
         if error <= GOAL:
             break
-        if seconds > most_seconds or 0.01 > error > before / 1.5 or steps > 50_000:
+        if seconds > most_seconds or 0.01 > error > before / 1.5 or steps > 10_000:
             return
         steps, before = 2 * steps, error
     yield seconds, error, steps

@@ -1,5 +1,7 @@
 #include "solvers/spectral/semilinear.hpp"
 
+#include <omp.h>
+
 #include <algorithm>
 
 #include "problems/analysis.hpp"
@@ -44,6 +46,19 @@ std::optional<Semilinear::Unknown> split_equation(const Expr& written, int unkno
   return result;
 }
 
+/// c*u*u_x as the derivative of c*u²/2, which takes one transform less.
+Semilinear::Unknown with_outer_derivative(Semilinear::Unknown unknown) {
+  const std::vector<Expr> jets = jets_of(unknown.remainder);
+  if (jets.size() != 2 || jets[0].order() != 0 || jets[1].order() != 1 || jets[0].index() != jets[1].index())
+    return unknown;
+  const Expr coefficient = partial(partial(unknown.remainder, jets[1]), jets[0]);
+  const auto vanishes_with = [&](const Expr& jet) { return substitute(unknown.remainder, {{jet, 0}}).is(0); };
+  if (!coefficient.is_constant() || !std::ranges::all_of(jets, vanishes_with)) return unknown;
+  unknown.remainder = coefficient / 2 * jets[0] * jets[0];
+  unknown.outer = jets[1].derivative();
+  return unknown;
+}
+
 }  // namespace
 
 Spectrum Semilinear::symbols(const Waves& waves) const {
@@ -66,7 +81,7 @@ std::optional<Semilinear> as_semilinear(const Problem& problem) {
   for (int unknown = 0; const int governing : governing_equations(problem)) {
     const auto split = split_equation(problem.equations[governing], unknown++, domain);
     if (!split) return std::nullopt;
-    form.unknowns.push_back(*split);
+    form.unknowns.push_back(with_outer_derivative(*split));
     form.dealiases = form.dealiases || order_of(split->remainder) > 0;
   }
   for (const auto& [jet, value] : numerics::initial_values(problem)) form.unknowns[jet.index()].initial = value;
@@ -74,11 +89,18 @@ std::optional<Semilinear> as_semilinear(const Problem& problem) {
 }
 
 Remainder::Remainder(const Semilinear& form, Waves from, Waves onto, const Counts& points)
-    : from_(std::move(from)), onto_(std::move(onto)), transform_(from_.domain(), points) {
+    : from_(std::move(from)), onto_(std::move(onto)) {
+  // Threads share out the fields where one transform is too small to be split well.
+  const Index size = transforms_.emplace_back(from_.domain(), points).size();
+  const auto fields = static_cast<int>(form.unknowns.size());
+  while (size >= 4096 && size < 200'000 && std::ssize(transforms_) < std::min(fields, omp_get_max_threads()))
+    transforms_.emplace_back(from_.domain(), points);
+
   const Expr time = Expr::axis(from_.dimension());
   std::vector<Expr> remainders;
   for (const Semilinear::Unknown& unknown : form.unknowns) {
     remainders.push_back(unknown.remainder);
+    outer_symbols_.push_back(unknown.outer.empty() ? Eigen::ArrayXcd() : onto_.symbol(unknown.outer));
     uses_time_ = uses_time_ || depends_on(unknown.remainder, time);
   }
   std::vector<Expr> inputs = find_all(remainders, Op::jet);
@@ -89,15 +111,26 @@ Remainder::Remainder(const Semilinear& form, Waves from, Waves onto, const Count
       fixed_parts(remainders, [&](const Expr& leaf) { return leaf.op() == Op::jet || leaf == time; });
   inputs.insert(inputs.end(), fixed.begin(), fixed.end());
   program_ = problems::Program(remainders, inputs);
-  inputs_.resize(transform_.size(), std::ssize(inputs));
-  if (!fixed.empty()) inputs_.rightCols(std::ssize(fixed)) = evaluate(fixed, transform_.points());
-  outputs_.resize(transform_.size(), std::ssize(remainders));
+  inputs_.resize(size, std::ssize(inputs));
+  if (!fixed.empty()) inputs_.rightCols(std::ssize(fixed)) = evaluate(fixed, transforms_[0].points());
+  outputs_.resize(size, std::ssize(remainders));
+}
+
+template <class Use>
+void Remainder::for_each_field(Index count, const Use& use) {
+  if (transforms_.size() == 1) {
+    for (Index i = 0; i < count; ++i) use(transforms_[0], i);
+    return;
+  }
+#pragma omp parallel for schedule(static) num_threads(transforms_.size())
+  for (Index i = 0; i < count; ++i) use(transforms_[omp_get_thread_num()], i);
 }
 
 void Remainder::operator()(const Spectrum& state, double time, Spectrum& result) {
   constexpr Index chunk = 4096;
-  for (Index j = 0; j < std::ssize(jets_); ++j)
-    transform_.to_values(from_, state.col(jets_[j].unknown).data(), jets_[j].symbol, inputs_.col(j).data());
+  for_each_field(std::ssize(jets_), [&](Transform& transform, Index j) {
+    transform.to_values(from_, state.col(jets_[j].unknown).data(), jets_[j].symbol, inputs_.col(j).data());
+  });
   if (uses_time_) inputs_.col(std::ssize(jets_)).setConstant(time);
   if (points() <= 2 * chunk) {
     program_.run(inputs_, outputs_);
@@ -109,8 +142,10 @@ void Remainder::operator()(const Spectrum& state, double time, Spectrum& result)
     }
   }
   result.resize(onto_.count(), outputs_.cols());
-  for (Index k = 0; k < outputs_.cols(); ++k)
-    transform_.to_amplitudes(onto_, outputs_.col(k).data(), result.col(k).data());
+  for_each_field(outputs_.cols(), [&](Transform& transform, Index k) {
+    transform.to_amplitudes(onto_, outputs_.col(k).data(), result.col(k).data());
+    if (outer_symbols_[k].size() > 0) result.col(k) *= outer_symbols_[k];
+  });
 }
 
 }  // namespace pdetrial::spectral

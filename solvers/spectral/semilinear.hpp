@@ -19,6 +19,8 @@ struct Semilinear {
     std::map<problems::Derivative, double> linear;
     Expr remainder;
     Expr initial;
+    /// N is this derivative of `remainder`.
+    problems::Derivative outer{};
   };
   std::vector<Unknown> unknowns;
   /// Whether products of derivatives are formed on half as many points again, so that their short waves do not fold
@@ -42,7 +44,7 @@ class Remainder {
   Remainder(const Semilinear& form, Waves from, Waves onto, const Counts& points);
 
   void operator()(const Spectrum& state, double time, Spectrum& result);
-  [[nodiscard]] Index points() const { return transform_.size(); }
+  [[nodiscard]] Index points() const { return transforms_[0].size(); }
 
  private:
   struct Jet {
@@ -51,10 +53,17 @@ class Remainder {
     Eigen::ArrayXcd symbol;
   };
 
+  /// Calls `use(transform, i)` for each i below `count`.
+  template <class Use>
+  void for_each_field(Index count, const Use& use);
+
   Waves from_;
   Waves onto_;
-  Transform transform_;
+  /// One for each thread.
+  std::vector<Transform> transforms_;
   std::vector<Jet> jets_;
+  /// By unknown, that of its outer derivative. Empty with none.
+  std::vector<Eigen::ArrayXcd> outer_symbols_;
   bool uses_time_ = false;
   /// Its inputs are the jets, the time, and what depends on position alone.
   problems::Program program_;

@@ -58,7 +58,7 @@ void require_collocation(const Problem& problem, const solvers::Options& options
 bool can_collocate(const Problem& problem, const solvers::Options& options) {
   const double grid = options.find("grid").value_or(max_order + 1);
   return space_order(problem) <= max_order && grid > space_order(problem) &&
-         unknowns_on(grid, problem) <= most_unknowns(problem);
+         unknowns_on(grid, problem) <= std::min(most_unknowns(problem), most_factorised);
 }
 
 solvers::Outcome collocate_with(Stencils stencils, const numerics::Resolution& resolution, const Problem& problem,
