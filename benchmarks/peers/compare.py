@@ -124,7 +124,7 @@ def elements() -> None:
     row(*["---"] * 8)
     # The two meshers give about as many unknowns on the plate, and errors that agree as the schemes in time do.
     for name, problem, grid, their_grid, arguments, tolerance in [
-        ("cavity", "cavity-smooth", 119, 119, ["--parameter", "Re=1000", "--probe", "0.5,0.5"], 1e-5),
+        ("cavity", "cavity-smooth", 119, 119, ["--param", "Re=1000", "--probe", "0.5,0.5"], 1e-5),
         ("holes", HERE / "holes.toml", 407, 400, ["--set", "time_steps=20"], 0.5),
         ("elasticity", HERE / "elasticity.toml", 24, 24, [], 0.05),
     ]:

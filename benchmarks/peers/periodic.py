@@ -83,7 +83,7 @@ Run = Callable[[int, int], tuple[float, Any]]
 
 
 def with_complex_weights(stepper: Any) -> Any:
-    """exponax 0.2 keeps only the real parts of its scheme's weights, which leaves it of first order under dispersion."""
+    """exponax 0.2 keeps only the real parts of its weights, which leaves it of first order under dispersion."""
     import equinox
 
     slope = 2j * np.pi * np.arange(stepper.num_points // 2 + 1) / problem.length

@@ -54,4 +54,9 @@ struct Block {
   std::function<Block(double time)> at_time{};
 };
 
+/// The weights of one site's first point; those of the next points follow.
+inline const double* table_at(const Block& block, const Basis& basis, const double* tables, Index site) {
+  return tables + Index{basis.table_of_site[site]} * block.points_per_site * basis.width;
+}
+
 }  // namespace pdetrial::numerics

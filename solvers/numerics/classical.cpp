@@ -271,7 +271,7 @@ solvers::Outcome solve_classical(const Problem& problem, const Resolution& resol
     set_initial_values(problem, space, loads, state);
     if (system.has_fixed_jacobian() && !system.approximates_jacobian() && size == space.count(0) &&
         is_large(dofs.layout))
-      system.assemble_for_many_residuals();
+      system.assemble_for_many_residuals(problem.domain.axes.back().upper);
     solved = resolution.time_steps ? take_even_steps(problem, discretisation, loads.spacing(), *resolution.time_steps,
                                                      scale, newton, state, monitor)
                                    : evolve(problem, space, system, dofs, resolution.control, state, monitor);

@@ -29,8 +29,9 @@ class DiscreteSystem {
   /// Residuals computed so far, one for each point.
   [[nodiscard]] long evaluations() const { return evaluations_; }
 
-  /// For one unknown with a fixed Jacobian: from now on, residuals come from matrices, at a fraction of the cost.
-  void assemble_for_many_residuals();
+  /// For one unknown with a fixed Jacobian: from now on, residuals come from matrices, at a fraction of the cost. The
+  /// data must be finite at `time`.
+  void assemble_for_many_residuals(double time);
 
   [[nodiscard]] Vector residual(const State& state);
   /// dF/dU + rate * dF/dU' + rate² * dF/dU''. Its pattern never changes.
@@ -96,7 +97,7 @@ class DiscreteSystem {
   std::vector<Compiled> parts_;
   std::vector<std::function<Block(double)>> moving_;
   std::optional<std::pair<double, Vector>> moving_at_;
-  /// With these, and F for no time and no unknown, only the parts that use the time are evaluated.
+  /// With these, and the other parts' F at U = 0, only the parts that use the time are evaluated.
   std::vector<Assembled> assembled_;
   Vector fixed_loads_;
   /// Kept where the Jacobian is needed again.

@@ -172,13 +172,29 @@ void for_each_product(const SparseMatrix& matrix, const Vector& x, const Use& us
   }
 }
 
+/// A row's product with a vector, one run of columns after another.
+class RowProduct {
+ public:
+  RowProduct(const SparseMatrix& matrix, Index row) : entry_(matrix, row) {}
+
+  double up_to(Index column, const Vector& values) {
+    double sum = 0;
+    for (; entry_ && entry_.col() < column; ++entry_) sum += entry_.value() * values[entry_.col()];
+    return sum;
+  }
+
+  void skip_to(Index column) {
+    while (entry_ && entry_.col() < column) ++entry_;
+  }
+
+ private:
+  Entry entry_;
+};
+
 /// One Gauss-Seidel sweep: forwards from zero, or backwards from `start`. The threads take one unknown at a time, and
 /// each sweeps its own share of that. `ends` has the row after each unknown's last.
 void sweep(const SparseMatrix& matrix, const Vector& inverse_diagonal, const std::vector<Index>& ends,
            const Vector& right_side, const Vector* start, Vector& values) {
-  const int* const starts = matrix.outerIndexPtr();
-  const int* const columns = matrix.innerIndexPtr();
-  const double* const entries = matrix.valuePtr();
 #pragma omp parallel if (matrix.rows() > 10'000)
   for (std::size_t turn = 0; turn < ends.size(); ++turn) {
     const std::size_t unknown = start == nullptr ? turn : ends.size() - 1 - turn;
@@ -187,22 +203,21 @@ void sweep(const SparseMatrix& matrix, const Vector& inverse_diagonal, const std
     const Index own_begin = begin + (end - begin) * omp_get_thread_num() / omp_get_num_threads();
     const Index own_end = begin + (end - begin) * (omp_get_thread_num() + 1) / omp_get_num_threads();
     for (Index row = own_begin; start == nullptr && row < own_end; ++row) {
-      double sum = right_side[row];
-      for (int k = starts[row]; columns[k] != row; ++k)
-        sum -= columns[k] >= own_begin || columns[k] < begin ? entries[k] * values[columns[k]] : 0;
-      values[row] = sum * inverse_diagonal[row];
+      RowProduct product(matrix, row);
+      double sum = product.up_to(begin, values);
+      product.skip_to(own_begin);
+      sum += product.up_to(row, values);
+      values[row] = (right_side[row] - sum) * inverse_diagonal[row];
     }
     for (Index row = own_end - 1; start != nullptr && row >= own_begin; --row) {
-      const bool reaches_others = (own_begin > begin && columns[starts[row]] < own_begin) ||
-                                  (own_end < end && columns[starts[row + 1] - 1] >= own_end);
-      double sum = right_side[row];
-      for (int k = starts[row]; k < starts[row + 1]; ++k) {
-        const int column = columns[k];
-        const bool is_anothers =
-            reaches_others && column >= begin && column < end && (column < own_begin || column >= own_end);
-        sum -= entries[k] * (is_anothers ? (*start)[column] : values[column]);
-      }
-      values[row] += sum * inverse_diagonal[row];
+      // The other threads' shares are taken as they were at the start.
+      RowProduct product(matrix, row);
+      double sum = product.up_to(begin, values);
+      sum += product.up_to(own_begin, *start);
+      sum += product.up_to(own_end, values);
+      sum += product.up_to(end, *start);
+      sum += product.up_to(matrix.cols(), values);
+      values[row] += (right_side[row] - sum) * inverse_diagonal[row];
     }
 #pragma omp barrier
   }

@@ -44,11 +44,11 @@ Phis at_twice_the_argument(const Phis& phi) {
 /// Calls `use(part)` for parts of a spectrum that together cover it, where `part` gives that part of any such array.
 template <class Use>
 void for_each_part(Index size, const Use& use) {
-  constexpr Index chunk = 4096;
+  constexpr Index chunk = 512;
   const auto call = [&](Index first, Index count) {
     use([=](auto& array) { return Eigen::ArrayXcd::Map(array.data() + first, count); });
   };
-  if (size <= 2 * chunk) return call(0, size);
+  if (size <= 16 * chunk) return call(0, size);
 #pragma omp parallel for schedule(static)
   for (Index first = 0; first < size; first += chunk) call(first, std::min(chunk, size - first));
 }

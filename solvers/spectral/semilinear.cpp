@@ -127,12 +127,12 @@ void Remainder::for_each_field(Index count, const Use& use) {
 }
 
 void Remainder::operator()(const Spectrum& state, double time, Spectrum& result) {
-  constexpr Index chunk = 4096;
+  constexpr Index chunk = 512;
   for_each_field(std::ssize(jets_), [&](Transform& transform, Index j) {
     transform.to_values(from_, state.col(jets_[j].unknown).data(), jets_[j].symbol, inputs_.col(j).data());
   });
   if (uses_time_) inputs_.col(std::ssize(jets_)).setConstant(time);
-  if (points() <= 2 * chunk) {
+  if (points() <= 16 * chunk) {
     program_.run(inputs_, outputs_);
   } else {
 #pragma omp parallel for schedule(static)

@@ -90,8 +90,8 @@ TEST_CASE("assembled steps in time keep their order, with sources and fluxes tha
   const std::string problem =
       GENERATE("equation = 'u_t - diff((1 + x)*u_x, x) - u_yy = exact'\ninitial = 'u = exact'",
                "equation = 'u_tt + u_t + u - lap(u) = exact'\ninitial = ['u = exact', 'u_t = exact']");
-  const std::string data = "\nexact = '300 + sin(2*x + t)*cos(y)'" + square +
-                           "t = [0, 1]\n[boundary]\nleft = 'u_n + u = exact'\nall = 'u = exact'";
+  const std::string data = "\nexact = '300 + sin(2*x + log(t))*cos(y)'" + square +
+                           "t = [1, 2]\n[boundary]\nleft = 'u_n + u = exact'\nall = 'u = exact'";
   // The coarser grid is not assembled.
   CHECK_THAT(observed_order(problem + data, "fdm", 33), WithinAbs(2, 0.15));
 }
