@@ -9,8 +9,8 @@ namespace {
 
 /// From 1 where the solution is smooth to 0 at a shock.
 Expr smoothness_of(const problems::Problem& problem, const problems::Scales& scales, int degree) {
-  // It is a half where a difference between nodes is this share of an unknown's size.
-  constexpr double telling_share = 0.05;
+  // It is a half where differences between nodes are this share of the unknowns' sizes, in the mean square.
+  constexpr double telling_share = 0.07;
   const int order = std::min(degree, 2);
   Expr squares;
   for (int unknown = 0; unknown < problem.unknown_count(); ++unknown) {
@@ -19,7 +19,7 @@ Expr smoothness_of(const problems::Problem& problem, const problems::Scales& sca
       squares += pow(pow(cell_extent(axis) / degree, order) * derivative / (telling_share * scales.size(unknown)), 2);
     }
   }
-  return 1 / (1 + squares * squares);
+  return 1 / (1 + pow(squares / (problem.unknown_count() * problem.domain.space_dimension()), 4));
 }
 
 }  // namespace

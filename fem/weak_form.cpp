@@ -210,6 +210,7 @@ class FormBuilder {
     for (const Expr& condition : conditions) {
       if (space_order_of(condition, domain_) == 1) {
         const Expr mismatch = slope(normal) - with_condition(slope(normal), condition, 1, side);
+        natural[test()] -= along_normal(law_.source, unknown_, 2, normal) * mismatch;
         for (int i = 0; i < dimension_; ++i)
           natural[test({i})] += along_normal(law_.flux[i], unknown_, 2, normal) * mismatch;
       } else {

@@ -254,6 +254,13 @@ Answer::Errors Answer::errors_of(const Values& solution) const {
                                 largest = largest.cwiseMax(values.cwiseAbs().colwise().maxCoeff().transpose());
                               return values.cwiseAbs2();
                             });
+  // Nothing is gained below the answer's own error, or rounding's.
+  const auto floor_of = [&](int unknown) {
+    return volume_ * std::pow(std::max(measures_[unknown].own_error, 1e-13 * measures_[unknown].size()), 2);
+  };
+  const auto is_short_of = [&](double accuracy, int unknown, double square, double uncertainty) {
+    return !measures_[unknown].is_unbounded && uncertainty > accuracy * std::max(square, floor_of(unknown));
+  };
   for (const Index first_points = integral.evaluations(); integral.evaluations() < first_points + most_points;) {
     const double accuracy =
         integral.evaluations() < first_points + few_points(domain_) ? wanted_accuracy : needed_accuracy;
@@ -261,18 +268,29 @@ Answer::Errors Answer::errors_of(const Values& solution) const {
     const Vector uncertainties = integral.uncertainty();
     Vector importance = Vector::Zero(squares.size());
     for (int unknown = 0; unknown < squares.size(); ++unknown) {
-      // Nothing is gained below the answer's own error, or rounding's.
-      const Measure& measure = measures_[unknown];
-      const double floor = volume_ * std::pow(std::max(measure.own_error, 1e-13 * measure.size()), 2);
-      if (!measure.is_unbounded && uncertainties[unknown] > accuracy * std::max(squares[unknown], floor))
-        importance[unknown] = 1 / std::max(squares[unknown], floor);
+      if (is_short_of(accuracy, unknown, squares[unknown], uncertainties[unknown]))
+        importance[unknown] = 1 / std::max(squares[unknown], floor_of(unknown));
     }
     if (importance.isZero(0) || !integral.refine(importance)) break;
   }
+
   Errors errors;
-  for (int unknown = 0; unknown < largest.size(); ++unknown)
-    errors.push_back(norms_from(unknown, integral.value()[unknown] / volume_, integral.uncertainty()[unknown] / volume_,
-                                largest[unknown]));
+  const Vector squares = integral.value();
+  const Vector uncertainties = integral.uncertainty();
+  std::optional<AdaptiveIntegral::Estimate> second;
+  for (int unknown = 0; unknown < largest.size(); ++unknown) {
+    double square = squares[unknown];
+    double uncertainty = uncertainties[unknown];
+    if (is_short_of(wanted_accuracy, unknown, square, uncertainty)) {
+      if (!second) second = integral.scattered(needed_accuracy / 3);
+      const double gap = std::abs(second->value[unknown] - square);
+      const double chance = 3 * second->standard_error[unknown];
+      const bool takes_over = gap > std::max(chance, uncertainty);
+      square = takes_over ? second->value[unknown] : square;
+      uncertainty = std::max(uncertainty, takes_over ? chance : gap);
+    }
+    errors.push_back(norms_from(unknown, square / volume_, uncertainty / volume_, largest[unknown]));
+  }
   return errors;
 }
 

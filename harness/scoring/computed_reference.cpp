@@ -102,7 +102,9 @@ Scheme differences_for(const Problem& problem) {
 void hold_against(const Problem& problem, ComputedReference& better, const ComputedReference& other) {
   // The first gives the points. One polynomial can only be sampled on a product of lines, such as its own.
   const bool gives_points = better.method == "spectral";
-  const Vector gaps = numerics::DistanceMeter(problem)(*(gives_points ? better : other).solution, *(gives_points ? other : better).solution, 1).difference;
+  const Vector gaps = numerics::DistanceMeter(problem)(*(gives_points ? better : other).solution,
+                                                       *(gives_points ? other : better).solution, 1)
+                          .difference;
   for (int unknown = 0; unknown < problem.unknown_count(); ++unknown) {
     double& error = better.accuracies[unknown].error;
     const double others = other.accuracies[unknown].error;
@@ -191,7 +193,7 @@ std::optional<ComputedReference> compute_reference(const Problem& problem, std::
   const bool shows_nothing = error() >= 1 && dimension == 1 && is_linear(problem);
   const bool falls_short = tolerance ? error() > *tolerance : is_steady ? error() > doubtful_error : shows_nothing;
   if (falls_short && fem::can_see_all_data(problem)) {
-    const double wanted = tolerance.value_or(is_steady ? doubtful_error / 10 : 30 * doubtful_error);
+    const double wanted = tolerance.value_or(is_steady ? doubtful_error / 10 : 20 * doubtful_error);
     weigh_against(problem, best, searched(problem, *fem::make_method(), wanted, observer));
   }
   return best;

@@ -5,6 +5,8 @@
 #include <numbers>
 #include <numeric>
 
+#include "core/random.hpp"
+
 namespace pdetrial::problems {
 namespace {
 
@@ -112,6 +114,39 @@ Vector AdaptiveIntegral::uncertainty() const {
     doubts.col(i++) = cell.doubt;
   }
   return shared.cwiseAbs() + 2 * doubts.rowwise().blueNorm();
+}
+
+AdaptiveIntegral::Estimate AdaptiveIntegral::scattered(double share) const {
+  constexpr int fewest_passes = 3;
+  constexpr int most_passes = 40;
+  const Index count = pair_[0].weights.size();
+  Random random(0);
+  // By function and cell, over the passes.
+  Eigen::ArrayXXd sums = Eigen::ArrayXXd::Zero(cells_[0].value.size(), std::ssize(cells_));
+  Eigen::ArrayXXd squares = sums;
+  const Eigen::ArrayXd unit = value().array().abs().max(1e-300);
+  for (int pass = 1;; ++pass) {
+    std::vector<Rule> rules(cells_.size());
+    for (Rule& line : rules) {
+      line = {Matrix(count, 1), Vector::Constant(count, 1.0 / static_cast<double>(count))};
+      for (Index i = 0; i < count; ++i) line.points(i) = (static_cast<double>(i) + random.uniform()) * line.weights[i];
+    }
+#pragma omp parallel for schedule(dynamic) if (!rules_.features().extended.empty())
+    for (std::size_t i = 0; i < rules.size(); ++i) rules[i] = rules_.rule(cells_[i].box, rules[i]);
+    const Matrix values = integrand_(joined(rules).points);
+    for (Index cell = 0, first = 0; const Rule& rule : rules) {
+      const Eigen::ArrayXd integral =
+          (values.middleRows(first, rule.weights.size()).transpose() * rule.weights).array() / unit;
+      sums.col(cell) += integral;
+      squares.col(cell++) += integral.square();
+      first += rule.weights.size();
+    }
+    if (pass < fewest_passes) continue;
+    const Eigen::ArrayXd mean = sums.rowwise().sum() / pass;
+    const Eigen::ArrayXd error = ((squares - sums.square() / pass).max(0).rowwise().sum() / (pass * (pass - 1))).sqrt();
+    const bool is_costly = values.rows() * pass > std::max<Index>(evaluations_, 200'000);
+    if ((error <= share * mean).all() || is_costly || pass == most_passes) return {mean * unit, error * unit};
+  }
 }
 
 std::vector<Box> AdaptiveIntegral::cells() const {

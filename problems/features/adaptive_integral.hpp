@@ -29,6 +29,17 @@ class AdaptiveIntegral {
   /// A bound on the error. Cells' errors may share a sign, as along a singular edge, or scatter, as where the integrand
   /// changes faster than the points do. It allows for both.
   [[nodiscard]] Vector uncertainty() const;
+
+  struct Estimate {
+    Vector value;
+    Vector standard_error;
+  };
+
+  /// A second opinion, from points that are scattered anew in each cell until the standard error is this share of the
+  /// value, or the cost passes that of all before. The two rules repeat their coordinates from cell to cell, so both
+  /// can fall in step with an integrand that repeats too, and agree by chance.
+  [[nodiscard]] Estimate scattered(double share) const;
+
   [[nodiscard]] std::vector<Box> cells() const;
   [[nodiscard]] Index evaluations() const { return evaluations_; }
 

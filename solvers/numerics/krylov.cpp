@@ -9,7 +9,7 @@ namespace {
 
 constexpr int most_iterations = 150;
 
-/// Solves `times(x) = right_side`, until the residual is at most `enough`. Not finite unless it falls by a thousand.
+/// Solves `times(x) = right_side`, until the residual is at most `enough`. Not finite where it stays above that.
 Vector gmres(const std::function<Vector(const Vector&)>& times, const Vector& right_side, double enough) {
   const double size = right_side.norm();
   if (!(size > enough)) return right_side;
@@ -33,7 +33,7 @@ Vector gmres(const std::function<Vector(const Vector&)>& times, const Vector& ri
     column.applyOnTheLeft(count, count + 1, rotations.back().adjoint());
     rotated.applyOnTheLeft(count, count + 1, rotations.back().adjoint());
   }
-  if (!(std::abs(rotated[count]) <= std::max(enough, 1e-3 * size))) return Vector::Constant(right_side.size(), NAN);
+  if (!(std::abs(rotated[count]) <= enough)) return Vector::Constant(right_side.size(), NAN);
   const Vector weights = triangle.topLeftCorner(count, count).triangularView<Eigen::Upper>().solve(rotated.head(count));
   Vector solution = Vector::Zero(right_side.size());
   for (int i = 0; i < count; ++i) solution += weights[i] * basis[i];

@@ -50,17 +50,31 @@ Expr integral_of(const Expr& piece, const Expr& value, double from) {
   return mean * (value - from);
 }
 
-/// The integral of a capacity from its first threshold.
-Expr enthalpy_of(const Expr& capacity, const Expr& value, const std::vector<double>& thresholds) {
-  Expr piece = integral_of(piece_at(capacity, value, -HUGE_VAL), value, thresholds[0]);
-  Expr enthalpy = piece;
+/// The enthalpy, as the integral of a capacity from its first threshold.
+struct Enthalpy {
+  Expr of_value;
+  /// Of an equation that makes a given expression the enthalpy. That expression chooses the piece: a melting range is
+  /// wide in it, so Newton's method does not step across.
+  Expr residual;
+};
+
+/// `plain` is the capacity just below the first threshold.
+Enthalpy enthalpy_for(const Expr& given, const Expr& capacity, const Expr& plain, const Expr& value,
+                      const std::vector<double>& thresholds) {
+  Expr integral = integral_of(piece_at(capacity, value, -HUGE_VAL), value, thresholds[0]);
+  Enthalpy result{integral, (given - integral) / plain};
   for (std::size_t i = 0; i < thresholds.size(); ++i) {
-    const double inside = i + 1 < thresholds.size() ? (thresholds[i] + thresholds[i + 1]) / 2 : HUGE_VAL;
-    piece = substitute(piece, {{value, thresholds[i]}}) +
-            integral_of(piece_at(capacity, value, inside), value, thresholds[i]);
-    enthalpy = select(less(value, thresholds[i]), enthalpy, piece);
+    const bool is_last = i + 1 == thresholds.size();
+    const double middle = is_last ? thresholds[i] : (thresholds[i] + thresholds[i + 1]) / 2;
+    const Expr piece = piece_at(capacity, value, is_last ? HUGE_VAL : middle);
+    const Expr typical = substitute(piece, {{value, middle}});
+    const Expr at_threshold = substitute(integral, {{value, thresholds[i]}});
+    integral = at_threshold + integral_of(piece, value, thresholds[i]);
+    result.of_value = select(less(value, thresholds[i]), result.of_value, integral);
+    result.residual = select(less((given - at_threshold) / plain, 0), result.residual,
+                             (given - integral) / (typical.is(0) ? plain : typical));
   }
-  return enthalpy;
+  return result;
 }
 
 }  // namespace
@@ -80,12 +94,14 @@ problems::Problem with_latent_heats(const problems::Problem& problem) {
 
       const Expr plain = substitute(piece_at(capacity, value, -HUGE_VAL), {{value, thresholds[0]}});
       if (plain.is(0)) continue;
-      const Expr latent = enthalpy_of(capacity, value, thresholds) - plain * (value - thresholds[0]);
       const int added = result.unknown_count();
+      const Expr sensible = plain * (value - thresholds[0]);
+      const Enthalpy enthalpy = enthalpy_for(sensible + Expr::jet(added), capacity, plain, value, thresholds);
+      const Expr latent = enthalpy.of_value - sensible;
       result.unknowns.emplace_back(latent_heat_name);
       result.equations[i] =
           substitute(result.equations[i], {{rate, 0}}) + plain * rate + Expr::jet(added, {domain.time_axis()});
-      result.equations.push_back(Expr::jet(added) - latent);
+      result.equations.push_back(enthalpy.residual);
       for (const auto& [jet, initial] : initial_values(problem)) {
         if (jet == value) {
           result.conditions.push_back(

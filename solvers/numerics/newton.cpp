@@ -22,6 +22,7 @@ constexpr double good_contraction = 0.1;
 constexpr double largest_noise = 1e-6;
 /// Within this factor of the tolerance, new factors would gain nothing.
 constexpr double near_tolerance = 1e3;
+/// Of a correction over the first one.
 constexpr double most_growth = 10;
 constexpr double iterative_tolerance = 1e-10;
 /// An iterate smaller than this share of its scale is measured as if it were this large.
@@ -84,7 +85,9 @@ bool Newton::is_last_correction(const Iteration& iteration) {
 }
 
 bool Newton::is_at_rounding(const Iteration& iteration) const {
-  return last_correction_ <= (factors_ == Factors::stale ? near_tolerance * iteration.tolerance : largest_noise);
+  // Stale or approximate factors fail to contract well above rounding.
+  const bool is_in_doubt = factors_ == Factors::stale || system_.approximates_jacobian();
+  return last_correction_ <= (is_in_doubt ? near_tolerance * iteration.tolerance : largest_noise);
 }
 
 bool Newton::has_strayed(Iteration& iteration) const {

@@ -78,6 +78,18 @@ TEST_CASE("a dam breaks as Stoker's solution says") {
   }
 }
 
+TEST_CASE("the viscosity for shocks leaves a smooth wave of a gas alone") {
+  // At one pressure and one velocity, the density is only carried along.
+  const std::string problem =
+      "unknowns = ['r', 'm', 'E']\nequation = ['r_t + m_x = 0', 'm_t + diff(m^2/r + p, x) = 0', 'E_t + diff((E + "
+      "p)*m/r, x) = 0']\n"
+      "initial = ['r = exact', 'm = exact', 'E = exact']\nexact = {r = 'wave', m = 'wave', E = '2.5 + wave/2'}\n"
+      "[definitions]\np = '0.4*(E - m^2/(2*r))'\nwave = '1 + sin(2*pi*(x - t))/2'\n[domain]\nx = [0, 1]\nt = [0, "
+      "0.25]\n[boundary]\nall = 'periodic'";
+  CHECK(error_of(solve(problem, "fem", {{"grid", 17}})) < 3e-3);
+  CHECK(observed_order(problem, "fdm", 65) > 1.8);
+}
+
 TEST_CASE("fdm conserves mass between sides that let nothing through") {
   const std::string problem = GENERATE(trust_case("fdm-flux-mass"),
                                        "equation = 'u_t = diff((1 + x)*u_x, x)'\ninitial = 'u = exp(3*x)'\n[domain]\nx "

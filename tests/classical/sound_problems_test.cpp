@@ -91,6 +91,20 @@ TEST_CASE("a body takes up all of its latent heat, however narrow the melting ra
   }
 }
 
+TEST_CASE("water freezes as Neumann's solution says, in its own units") {
+  // Both phases have the diffusivity 1e-6. The front is at 2 s sqrt(1e-6 t), and the Stefan condition gives s.
+  const std::string problem =
+      "equation = 'u_xx = (1e6 + where(272.99 < u < 273.01, 7.5e9, 0))*u_t'\ninitial = 'u = 280'\n[domain]\nx = [0, "
+      "0.2]\nt = [0, 1000]\n[boundary]\nleft = 'u = 250'\nright = 'u = 280'";
+  double s = 0.2;
+  for (int i = 0; i < 100; ++i)
+    s = (3 * s + std::exp(-s * s) / std::sqrt(std::numbers::pi) * (23 / std::erf(s) - 7 / std::erfc(s)) / 150) / 4;
+  const double drop = 23 * std::erf(0.008 / (2 * std::sqrt(1e-3))) / std::erf(s);
+  for (const char* method : {"fdm", "fem"})
+    CHECK_THAT(unknown_at(*solve_unscored(problem, method, {{"grid", 257.0}}).solution, {0.008, 1000}) - 250,
+               WithinRel(drop, 0.02));
+}
+
 TEST_CASE("every method takes a terminal condition, and equations in time alone") {
   const std::string problem = GENERATE(
       "equation = 'u_t + diff((1 + t)*u_x, x) = exact'\nterminal = 'u = exact'\nexact = 'sin(3*x + t)'\n[domain]\nx = "

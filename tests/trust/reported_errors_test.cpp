@@ -301,6 +301,21 @@ const std::map<std::string, Truth (*)()> truths{
 
 }  // namespace
 
+TEST_CASE("the scorer does not fall in step with the cells of a mesh") {
+  const std::string problem = std::regex_replace(text_in(trust_case("self-reference")), std::regex("\\[domain\\]"),
+                                                 "exact = 'sin(pi*x)*sin(pi*y)*sin(pi*z)'\n[domain]");
+  // A Kronecker sequence has no step to fall into.
+  constexpr Index count = 100'000;
+  const Matrix at = Matrix::NullaryExpr(count, 3, [](Index i, Index axis) {
+    return std::fmod(0.5 + static_cast<double>(i) / std::pow(1.2207440846057596, axis + 1), 1);
+  });
+  const Truth truth({at, Vector::Constant(count, 1.0 / count)}, Matrix((pi * at.array()).sin().rowwise().prod()));
+  const int grid = GENERATE(range(11, 20));
+  CAPTURE(grid);
+  const Solved run = solve_and_keep(problem, "fem", {{"grid", grid}});
+  CHECK_THAT(error_of(run.record), WithinRel(true_error(run, truth), 0.04));
+}
+
 TEST_CASE("a reported error is the true one, or says that it is not known") {
   const auto [name, make_truth] = GENERATE(from_range(truths));
   CAPTURE(name);
