@@ -285,7 +285,7 @@ Answer::Errors Answer::errors_of(const Values& solution) const {
       if (!second) second = integral.scattered(needed_accuracy / 3);
       const double gap = std::abs(second->value[unknown] - square);
       const double chance = 3 * second->standard_error[unknown];
-      const bool takes_over = gap > std::max(chance, uncertainty);
+      const bool takes_over = chance < std::max(gap, uncertainty);
       square = takes_over ? second->value[unknown] : square;
       uncertainty = std::max(uncertainty, takes_over ? chance : gap);
     }

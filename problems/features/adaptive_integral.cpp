@@ -117,32 +117,41 @@ Vector AdaptiveIntegral::uncertainty() const {
 }
 
 AdaptiveIntegral::Estimate AdaptiveIntegral::scattered(double share) const {
-  constexpr int fewest_passes = 3;
-  constexpr int most_passes = 40;
-  const Index count = pair_[0].weights.size();
+  constexpr int fewest_passes = 8;
+  constexpr int most_passes = 2000;
+  // The corners of a box half as wide as the cell, and anywhere in it, each stand for an equal part of the cell.
+  const Rule both_ends{Eigen::Vector2d(0, 1), Vector::Ones(2)};
   Random random(0);
-  // By function and cell, over the passes.
-  Eigen::ArrayXXd sums = Eigen::ArrayXXd::Zero(cells_[0].value.size(), std::ssize(cells_));
+  std::vector<Box> boxes;
+  Vector others = Vector::Zero(cells_[0].value.size());
+  for (const Cell& cell : cells_) {
+    if (rules_.is_plain(cell.box)) {
+      boxes.push_back(cell.box);
+    } else {
+      others += cell.value;
+    }
+  }
+  if (boxes.empty()) return {others, Vector::Zero(others.size())};
+
+  // By function and box, over the passes.
+  Eigen::ArrayXXd sums = Eigen::ArrayXXd::Zero(others.size(), std::ssize(boxes));
   Eigen::ArrayXXd squares = sums;
   const Eigen::ArrayXd unit = value().array().abs().max(1e-300);
   for (int pass = 1;; ++pass) {
-    std::vector<Rule> rules(cells_.size());
-    for (Rule& line : rules) {
-      line = {Matrix(count, 1), Vector::Constant(count, 1.0 / static_cast<double>(count))};
-      for (Index i = 0; i < count; ++i) line.points(i) = (static_cast<double>(i) + random.uniform()) * line.weights[i];
+    std::vector<Rule> rules;
+    for (const Box& box : boxes) {
+      const ByAxis shift = box.widths().unaryExpr([&](double width) { return random.uniform(0, width / 2); });
+      rules.push_back(rules_.rule({box.lower + shift, box.lower + shift + box.widths() / 2}, both_ends));
     }
-#pragma omp parallel for schedule(dynamic) if (!rules_.features().extended.empty())
-    for (std::size_t i = 0; i < rules.size(); ++i) rules[i] = rules_.rule(cells_[i].box, rules[i]);
     const Matrix values = integrand_(joined(rules).points);
-    for (Index cell = 0, first = 0; const Rule& rule : rules) {
-      const Eigen::ArrayXd integral =
-          (values.middleRows(first, rule.weights.size()).transpose() * rule.weights).array() / unit;
-      sums.col(cell) += integral;
-      squares.col(cell++) += integral.square();
+    for (Index box = 0, first = 0; const Rule& rule : rules) {
+      const Vector integral = values.middleRows(first, rule.weights.size()).transpose() * rule.weights;
+      sums.col(box) += integral.array() / unit;
+      squares.col(box++) += (integral.array() / unit).square();
       first += rule.weights.size();
     }
     if (pass < fewest_passes) continue;
-    const Eigen::ArrayXd mean = sums.rowwise().sum() / pass;
+    const Eigen::ArrayXd mean = others.array() / unit + sums.rowwise().sum() / pass;
     const Eigen::ArrayXd error = ((squares - sums.square() / pass).max(0).rowwise().sum() / (pass * (pass - 1))).sqrt();
     const bool is_costly = values.rows() * pass > std::max<Index>(evaluations_, 200'000);
     if ((error <= share * mean).all() || is_costly || pass == most_passes) return {mean * unit, error * unit};
