@@ -48,6 +48,7 @@ requirements:
     - __glibc >=2.28
     - libtorch 2.13.* cpu_generic*
     - libopenblas 0.3.* openmp*
+    - mumps-seq 5.8.*
     - gxx 15.*
     - cmake 4.*
     - ninja 1.13.*

@@ -11,6 +11,7 @@
 #include "problems/scales.hpp"
 #include "problems/symbolic/calculus.hpp"
 #include "solvers/numerics/interpolation.hpp"
+#include "solvers/numerics/lu.hpp"
 #include "solvers/numerics/radau.hpp"
 #include "solvers/numerics/relaxation.hpp"
 #include "solvers/numerics/shocks.hpp"
@@ -258,6 +259,7 @@ solvers::Outcome solve_classical(const Problem& problem, const Resolution& resol
   monitor.end_setup();
 
   const Dofs dofs{scale, layout_of(discretisation, problem.domain)};
+  if (is_large(dofs.layout)) monitor.off_clock(load_mumps);
   SparseSolver solver(dofs, suits_multigrid(problem, discretisation, loads.spacing()) ? SparseSolver::Way::multigrid
                                                                                       : SparseSolver::Way::direct);
   Newton newton(system, solver, scale.head(space.size()), switches_with_the_unknowns(problem), monitor);

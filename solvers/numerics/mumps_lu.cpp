@@ -1,3 +1,4 @@
+#include <dlfcn.h>
 #include <dmumps_c.h>
 #include <zmumps_c.h>
 
@@ -31,6 +32,25 @@ enum Ordering : std::uint8_t { given = 1, minimum_fill = 2, metis = 5 };
 constexpr std::array singular{-6, -10};
 constexpr std::array out_of_memory{-5, -7, -13};
 constexpr std::array workspace_too_small{-8, -9};
+
+template <class Function>
+Function* function_in(const char* library, const char* name) {
+  void* const handle = dlopen(library, RTLD_NOW);
+  void* const function = handle == nullptr ? nullptr : dlsym(handle, name);
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps the message for each thread
+  if (function == nullptr) throw std::runtime_error(std::string("MUMPS could not be loaded: ") + dlerror());
+  return reinterpret_cast<Function*>(function);
+}
+
+struct Library {
+  decltype(dmumps_c)* real = function_in<decltype(dmumps_c)>("libdmumps_seq.so", "dmumps_c");
+  decltype(zmumps_c)* complex = function_in<decltype(zmumps_c)>("libzmumps_seq.so", "zmumps_c");
+};
+
+const Library& library() {
+  static const Library loaded;
+  return loaded;
+}
 
 /// MUMPS keeps state in Fortran modules.
 std::mutex one_call_at_a_time;
@@ -83,9 +103,9 @@ class MumpsLu final : public Lu<Scalar> {
     const std::scoped_lock lock(one_call_at_a_time);
     mumps_.job = static_cast<int>(job);
     if constexpr (is_real) {
-      dmumps_c(&mumps_);
+      library_.real(&mumps_);
     } else {
-      zmumps_c(&mumps_);
+      library_.complex(&mumps_);
     }
     return mumps_.infog[0];
   }
@@ -126,6 +146,7 @@ class MumpsLu final : public Lu<Scalar> {
     return run(Job::analyse);
   }
 
+  const Library& library_ = library();
   const NodeLayout& layout_;
   std::conditional_t<is_real, DMUMPS_STRUC_C, ZMUMPS_STRUC_C> mumps_{};
   /// Counted from 1: of each entry, and of each row in the order of elimination.
@@ -135,6 +156,8 @@ class MumpsLu final : public Lu<Scalar> {
 };
 
 }  // namespace
+
+void load_mumps() { library(); }
 
 template <class Scalar>
 std::unique_ptr<Lu<Scalar>> make_mumps_lu(const NodeLayout& layout) {

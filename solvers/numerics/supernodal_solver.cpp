@@ -3,6 +3,7 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <ranges>
 
 namespace pdetrial::numerics {
 namespace {
@@ -94,8 +95,8 @@ Vector SupernodalSolver::solve(const Vector& right_side) const {
   };
   const auto backwards = [&](const std::vector<int>& indices) {
     std::vector<double> local;
-    for (auto index = indices.rbegin(); index != indices.rend(); ++index) {
-      const auto& [first, rows, entries] = supernodes_[*index];
+    for (const int index : std::views::reverse(indices)) {
+      const auto& [first, rows, entries] = supernodes_[index];
       local.resize(rows.size());
       std::ranges::transform(rows, local.begin(), [&](long row) { return values[row]; });
       substitute_backwards(entries, local.data());
