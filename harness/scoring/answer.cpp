@@ -287,7 +287,7 @@ Answer::Errors Answer::errors_of(const Values& solution) const {
       const double chance = 3 * second->standard_error[unknown];
       const bool takes_over = chance < std::max(gap, uncertainty);
       square = takes_over ? second->value[unknown] : square;
-      uncertainty = std::max(uncertainty, takes_over ? chance : gap);
+      uncertainty = std::max(uncertainty, takes_over ? chance : gap - chance / 2);
     }
     errors.push_back(norms_from(unknown, square / volume_, uncertainty / volume_, largest[unknown]));
   }

@@ -62,8 +62,7 @@ class March {
       }
     }
     const Eigen::ArrayXi grid = 2 * most_waves_.head(domain_.space_dimension()) + 1;
-    return {.solution = as_solution(std::move(panels_), allowed(std::max(plan_.output_tolerance, loosest_useful_)) / 2,
-                                    plan_.control.most_values),
+    return {.solution = as_solution(std::move(panels_), allowed(output_tolerance_) / 2, plan_.control.most_values),
             .steps = steps_,
             .unknowns = grid.cast<long>().prod() * peaks_.size(),
             .points = {.interior = points_, .initial = grid.cast<long>().prod()},
@@ -210,12 +209,6 @@ class March {
     panels_.push_back(std::move(attempt.panel));
   }
 
-  /// Notes an error that the user's waves or steps make, in units of the tolerance.
-  void loosen_for(double error) {
-    if (std::isfinite(error))
-      loosest_useful_ = std::clamp(0.01 * error * plan_.control.tolerance, loosest_useful_, 1e-4);
-  }
-
   void take_given_steps() {
     const double share = (until_ - since_) / span_.length();
     const int all = std::max(1, static_cast<int>(std::ceil(*plan_.time_steps * share / steps_in_a_panel - 1e-9)));
@@ -224,10 +217,11 @@ class March {
       Attempt tried = attempt(std::lerp(since_, until_, static_cast<double>(done + stride) / all), stride);
       if (tried.panel.levels.back().size() == 0)
         fail("the solution is not finite; more time_steps may help, or a tolerance");
+      // Levels need not be far more accurate than the steps that lead to them.
       const double weight = std::sqrt((tried.panel.end - tried.panel.start) / span_.length());
-      loosen_for(weight * (tried.step_error / allowed(plan_.control.tolerance)).maxCoeff());
-      if (plan_.highest_wave) loosen_for(tails_after(tried.panel).beyond(now_->waves.highest()));
-      const double error = interpolation_error(tried.panel, std::max(plan_.output_tolerance, loosest_useful_));
+      const double of_steps = weight * (tried.step_error / allowed(1)).maxCoeff();
+      if (std::isfinite(of_steps)) output_tolerance_ = std::max(output_tolerance_, std::min(0.01 * of_steps, 1e-4));
+      const double error = interpolation_error(tried.panel, output_tolerance_);
       if (error <= slack || stride == 1) {
         done += stride;
         keep(std::move(tried));
@@ -271,7 +265,7 @@ class March {
     const double left_out = tails.beyond(waves.highest());
     if (plan_.highest_wave || left_out <= slack) keep(std::move(tried));
     if (plan_.highest_wave) {
-      loosen_for(left_out);
+      loosest_useful_ = std::min(1e-4, std::max(loosest_useful_, 0.01 * left_out * plan_.control.tolerance));
     } else if (const Counts highest = waves_for(tails); (highest != waves.highest()).head(waves.dimension()).any()) {
       use(highest, waves);
     }
@@ -307,8 +301,9 @@ class March {
   double step_ = length_ / steps_in_a_panel;
   double most_stride_ = 1;
   int panels_since_failure_ = 0;
-  /// Where the user's waves or steps are too few, the rest need not be far more accurate than they are.
+  /// Where the user's waves are too few, steps need not be far more accurate than they are.
   double loosest_useful_ = 0;
+  double output_tolerance_ = plan_.output_tolerance;
 
   Counts least_waves_ = Counts::Zero();
   Counts most_waves_ = Counts::Zero();

@@ -38,8 +38,8 @@ TEST_CASE("a shock moves at the Rankine-Hugoniot speed, however its flux is writ
        {riemann("(1 - 2*u)*u_x", 0.3, 0.9, 0.6), 0.3, 0.9, 0.6, -0.2},
        {riemann("diff(exp(u)/4, x)", 1, 0, 0.2), 1, 0, 0.2, (std::numbers::e - 1) / 4}}));
   CAPTURE(problem);
-  const Solved run = solve_and_keep(problem, "fdm", {{"grid", 257}});
-  const Matrix& values = levels_of(run).values;
+  const auto solution = solve_unscored(problem, "fdm", {{"grid", 257.0}}).solution;
+  const Matrix& values = dynamic_cast<const numerics::NodalSolution&>(*solution).levels().values;
   const Vector last = values.rightCols(1);
   const auto cells_behind =
       static_cast<double>(((last.array() - (left + right) / 2) * (left - right) > 0).count()) - 0.5;
@@ -55,7 +55,7 @@ TEST_CASE("fem carries a shock at its speed, and hardly rings") {
   const int degree = GENERATE(1, 2, 3);
   CAPTURE(problem, degree);
   const auto solution = solve_unscored(problem, "fem", {{"degree", static_cast<double>(degree)}}).solution;
-  for (double x = 0; x <= 1; x += 1.0 / 256) {
+  for (const double x : Vector(Vector::LinSpaced(257, 0, 1))) {
     const double share = (unknown_at(*solution, {x, 1}) - right) / (left - right);
     CHECK_THAT(share, WithinAbs(0.5, 0.6));
     if (std::abs(x - place) > 3.0 / 64) CHECK_THAT(share, WithinAbs(x < place ? 1 : 0, 0.03));
@@ -72,7 +72,8 @@ TEST_CASE("a dam breaks as Stoker's solution says") {
   for (const char* method : {"fdm", "fem"}) {
     CAPTURE(momentum, method);
     const auto solution = solve_unscored(problem, method, {{"grid", 129.0}}).solution;
-    for (double x = -0.2; x < 0.6; x += 0.01) CHECK_THAT(unknown_at(*solution, {x, 0.5}), WithinAbs(1.45384, 0.01));
+    for (const double x : Vector(Vector::LinSpaced(80, -0.2, 0.59)))
+      CHECK_THAT(unknown_at(*solution, {x, 0.5}), WithinAbs(1.45384, 0.01));
     CHECK_THAT(unknown_at(*solution, {1.33557 / 2, 0.5}), WithinAbs(1.227, 0.15));
     CHECK_THAT(unknown_at(*solution, {0.74, 0.5}), WithinAbs(1, 0.01));
   }
