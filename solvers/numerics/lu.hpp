@@ -21,7 +21,7 @@ class Lu {
 template <class Scalar>
 std::unique_ptr<Lu<Scalar>> make_umfpack_lu();
 
-/// It is loaded on first use, since it would add a sixth to the start of every command. This does so ahead.
+/// It is loaded on first use, since it would slow the start of every command. This does so ahead.
 void load_mumps();
 
 /// `layout` must outlive it.
